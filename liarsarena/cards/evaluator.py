@@ -4,10 +4,12 @@ A set of ranks is 13 bits, deuce lowest. A set of cards, or mask, is one such se
 A value is `category << 26 | made << 13 | kickers`, where `made` holds the ranks that name the hand.
 """
 
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import Any
 
 from liarsarena.cards.lanes import U16, U32, Lanes, popcount, traced, where
+from liarsarena.cards.notation import DECK_SIZE
 from liarsarena.core.jit import inline, kernel
 
 RANK_BITS = 13
@@ -37,8 +39,16 @@ class Category(IntEnum):
 
 @inline
 def card_bit(card: Any) -> int:
-    """The mask of one card. Its `py_func` does the same in Python, for a card or an array of them."""
+    """The mask of one card."""
     return 1 << (SUIT_BITS * (card & 3) + (card >> 2))
+
+
+CARD_BITS: tuple[int, ...] = tuple(map(card_bit.py_func, range(DECK_SIZE)))  # type: ignore[attr-defined]
+
+
+def cards_mask(cards: Iterable[int]) -> int:
+    """The mask of distinct cards, for Python to hand to a kernel."""
+    return sum(map(CARD_BITS.__getitem__, cards))
 
 
 @kernel
@@ -54,6 +64,12 @@ def _mask_value(mask: Any) -> Any:
 
 def split_suits(mask: Lanes) -> Suits:
     return tuple((mask >> SUIT_BITS * suit).to(U16) for suit in range(4))
+
+
+@traced
+def spread_suits(mask: Any) -> Suits:
+    """The same cards in every lane."""
+    return tuple(ranks.spread() for ranks in split_suits(mask))
 
 
 @traced

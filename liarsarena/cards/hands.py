@@ -37,15 +37,6 @@ def evaluate(cards: Any) -> Any:
     return _one_hand()(bytes(hand))
 
 
-def as_card_bytes(name: str, cards: NDArray[Any], least: int = 0) -> NDArray[np.uint8]:
-    """Rows of integers as contiguous bytes. Numbers that a byte would wrap into a card become an invalid one."""
-    if cards.dtype.kind not in "iu":
-        raise ValueError(f"{name} must be an array of integers, not of {cards.dtype}")
-    if cards.dtype.itemsize > 1 and cards.size and not least <= cards.min() <= cards.max() < DECK_SIZE:
-        cards = np.where((cards < least) | (cards >= DECK_SIZE), DECK_SIZE, cards)
-    return np.ascontiguousarray(cards, np.uint8)
-
-
 def _check_size(size: int) -> None:
     if not FEWEST_CARDS <= size <= MOST_CARDS:
         raise ValueError(f"a hand has {FEWEST_CARDS} to {MOST_CARDS} cards, not {size}")
@@ -56,13 +47,21 @@ def _evaluate_rows(rows: NDArray[Any]) -> NDArray[np.int32]:
         raise ValueError(f"a batch of hands has the shape (n, 5..7), not {rows.shape}")
     _check_size(rows.shape[1])
     values = np.empty(len(rows), np.int32)
-    done = _row_values(as_card_bytes("hands", rows), tuple(range(rows.shape[1])), values)
+    done = _row_values(_as_bytes(rows), tuple(range(rows.shape[1])), values)
     if done < len(rows):
         try:
             parse_cards(rows[done])
         except ValueError as error:
             raise ValueError(f"row {done}: {error}") from None
     return values
+
+
+def _as_bytes(rows: NDArray[Any]) -> NDArray[np.uint8]:
+    if rows.dtype.kind not in "iu":
+        raise ValueError(f"a batch of hands must be an array of integers, not of {rows.dtype}")
+    if rows.itemsize > 1 and rows.size and not 0 <= rows.min() <= rows.max() < DECK_SIZE:
+        rows = np.where(rows < 0, DECK_SIZE, rows.clip(max=DECK_SIZE))  # A byte would wrap 256 into the 2c.
+    return np.ascontiguousarray(rows, np.uint8)
 
 
 @cache
@@ -100,8 +99,12 @@ def _block_values(rows: Any, columns: tuple[Any, ...], first: Any, values: Any) 
     size = len(columns)
     block = load(rows, first * size, WIDTH * size)
     suits = (constant(U16, [0] * WIDTH),) * 4
-    for column in range(size):
-        suits = with_card(suits, block.pick(range(column, WIDTH * size, size)).to(U16))
+    for column in range(0, size, 2):  # One shuffle fetches two columns, a byte each.
+        wanted = column, min(column + 1, size - 1)
+        two_cards = block.pick([row * size + each for row in range(WIDTH) for each in wanted]).recut(U16)
+        suits = with_card(suits, two_cards)
+        if column + 1 < size:
+            suits = with_card(suits, two_cards >> 8)
     store(values, first, suits_value(suits))
     clubs, diamonds, hearts, spades = map(popcount, suits)
     return (block >= DECK_SIZE).any() | (clubs + diamonds + hearts + spades != size).any()

@@ -111,13 +111,6 @@ def constant(element: Any, numbers: Sequence[float]) -> Lanes:
     return Lanes(ir.Constant(ir.VectorType(element, len(numbers)), list(numbers)))
 
 
-def load(array: Any, start: Lanes, count: int = WIDTH) -> Lanes:
-    """`count` items of a contiguous array, from flat index `start` on."""
-    builder = _builder.get()
-    vector = ir.VectorType(array.type.pointee, count)
-    return Lanes(builder.load(builder.bitcast(builder.gep(array, [start.value]), vector.as_pointer()), align=1))
-
-
 class _LanesType(types.Type):
     def __init__(self, vector: Any) -> None:
         self.vector = vector
@@ -165,7 +158,7 @@ def _wrap(context: Any, builder: Any, numba_type: Any, value: Any) -> Any:
         )
     if isinstance(numba_type, types.Array):
         return context.make_array(numba_type)(context, builder, value).data
-    return Lanes(value)
+    return value if isinstance(numba_type, types.CPointer) else Lanes(value)
 
 
 def _unwrap(context: Any, builder: Any, result: Any) -> Any:
@@ -186,7 +179,7 @@ def _type_of(result: Any) -> Any:
     return types.float64 if result.is_float else types.int64
 
 
-for _operator in (operator.add, operator.sub, operator.mul, operator.and_, operator.or_, operator.eq, operator.lt):
+for _operator in (operator.add, operator.mul, operator.eq):
     traced(_operator, only_for=(_LanesType, types.Any))
 
 
@@ -208,7 +201,21 @@ def popcount(bits: Lanes) -> Lanes:
 
 
 @traced
-def store(array: Any, start: Lanes, lanes: Lanes) -> None:
+def load(array: Any, start: Any, count: int = WIDTH) -> Lanes:
+    """`count` items of a contiguous array, from flat index `start` on."""
+    builder = _builder.get()
+    vector = ir.VectorType(array.type.pointee, count)
+    return Lanes(builder.load(builder.bitcast(builder.gep(array, [start.value]), vector.as_pointer()), align=1))
+
+
+@traced
+def spread(number: Any) -> Lanes:
+    """A small whole number in every 16-bit lane."""
+    return number.to(U16).spread()
+
+
+@traced
+def store(array: Any, start: Any, lanes: Lanes) -> None:
     """Write `lanes` to a contiguous array, from flat index `start` on."""
     builder = _builder.get()
     builder.store(lanes.value, builder.bitcast(builder.gep(array, [start.value]), lanes.value.type.as_pointer()), 1)
