@@ -5,7 +5,7 @@ from liarsarena.cards.hands import evaluate
 from liarsarena.cards.names import hand_category, hand_name
 from liarsarena.cards.notation import CARD_NAMES, format_cards, parse_cards
 from liarsarena.cards.odds import Equity, equity
-from liarsarena.cards.ranges import Range, parse_range
+from liarsarena.cards.ranges import parse_range
 from liarsarena.cards.spots import NO_CARD, Equities, equity_batch
 
 __all__ = [
@@ -14,7 +14,6 @@ __all__ = [
     "Category",
     "Equities",
     "Equity",
-    "Range",
     "equity",
     "equity_batch",
     "evaluate",

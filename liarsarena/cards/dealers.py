@@ -55,12 +55,21 @@ def dealer_for(ranges: Sequence[Range]) -> Dealer:
     if _deal_freely(table, pilot, _PILOT_DEALS, _PILOT_DEALS * _WORST_ODDS_OF_A_FREE_DEAL, 0):
         return partial(_free_deals, table)
     if matchups := list_matchups(ranges, _LONGEST_LIST):
-        return partial(_listed_deals, table, matchups, matchups.weights.cumsum())
+        return partial(_listed_deals, ranges, matchups, matchups.weights.cumsum())
     if not _deals_in_turn(table, _SEARCH_DEALS, 0).weights.any():
         raise ValueError(
             f"{impossible(ranges)}, or so rarely that {_SEARCH_DEALS * _TRIES_IN_TURN:,} tries found no way"
         )
     return partial(_deals_in_turn, table)
+
+
+def as_deals(ranges: Sequence[Range], matchups: Matchups) -> Deals:
+    count = len(matchups.weights)
+    deals = _blank_deals(len(ranges), count)
+    for player, hands in enumerate(ranges):
+        deals.holes[player, :count] = hands.holes[matchups.picks[:, player]]
+    deals.weights[:count] = matchups.weights
+    return deals
 
 
 def _table(ranges: Sequence[Range]) -> _Table:
@@ -71,8 +80,7 @@ def _table(ranges: Sequence[Range]) -> _Table:
         ceilings *= len(hands) / ceilings[-1]
         ceilings[-1] = np.inf  # Rounding must not let a draw run past the end.
         guides = starts[-1] + ceilings.searchsorted(np.arange(len(hands)), side="right")
-        holes = hands.cards.view(np.uint16)[:, 0]
-        columns.append((holes, hands.masks, (weights * _WEIGHT_UNIT).astype(np.int64), ceilings, guides))
+        columns.append((hands.holes, hands.masks, (weights * _WEIGHT_UNIT).astype(np.int64), ceilings, guides))
         starts.append(starts[-1] + len(hands))
     return _Table(np.array(starts), *map(np.concatenate, zip(*columns, strict=True)))
 
@@ -88,13 +96,12 @@ def _free_deals(table: _Table, trials: int, key: int) -> Deals:
     return deals
 
 
-def _listed_deals(table: _Table, matchups: Matchups, ceilings: NDArray[np.float64], trials: int, key: int) -> Deals:
-    deals = _blank_deals(len(table.starts) - 1, trials)
+def _listed_deals(
+    ranges: Sequence[Range], matchups: Matchups, ceilings: NDArray[np.float64], trials: int, key: int
+) -> Deals:
     draws = np.random.default_rng(key % 2**64).random(trials) * ceilings[-1]
     picks = matchups.picks[ceilings[:-1].searchsorted(draws, side="right")]
-    deals.holes[:, :trials] = table.holes[table.starts[:-1] + picks].T
-    deals.weights[:trials] = 1
-    return deals
+    return as_deals(ranges, Matchups(picks, np.ones(trials)))
 
 
 def _deals_in_turn(table: _Table, trials: int, key: int) -> Deals:

@@ -19,7 +19,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-WIDTH = 32  # 16-bit lanes in an AVX-512 register
+WIDTH = 64  # Two AVX-512 registers of 16-bit lanes: the CPU works on one while the other waits for a result.
 U8, U16, U32, U64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
 F32, F64 = ir.FloatType(), ir.DoubleType()
 

@@ -1,20 +1,21 @@
 """`equity`: each player's share of the pot in one spot, sampled or exact."""
 
 from collections.abc import Iterable, Sequence
-from typing import Self
+from itertools import chain
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from liarsarena.cards.dealers import dealer_for
+from liarsarena.cards.dealers import as_deals, dealer_for
 from liarsarena.cards.enumeration import exact_shares
 from liarsarena.cards.evaluator import cards_mask
 from liarsarena.cards.jobs import run_in_slices
-from liarsarena.cards.matchups import impossible, list_matchups, suit_symmetries
+from liarsarena.cards.matchups import Matchups, impossible, list_matchups, suit_symmetries
 from liarsarena.cards.notation import DECK_SIZE, Cards, parse_cards
 from liarsarena.cards.randomness import stream_key
 from liarsarena.cards.ranges import Range, parse_range
-from liarsarena.cards.sampling import SUMS, sample, shares_and_errors
+from liarsarena.cards.sampling import SUMS, WON, sample, shares_and_errors
 from liarsarena.cards.showdown import BOARD_SIZE, MAX_PLAYERS
 from liarsarena.core.checks import whole_number
 from liarsarena.core.seeds import checked_seed
@@ -24,6 +25,8 @@ MAX_TRIALS = 10**10
 MAX_MATCHUPS_BEFORE_FLOP = 250_000
 MAX_MATCHUPS_FROM_FLOP = 5_000_000
 TRIALS_PER_JOB = 32_768
+_MOST_JOBS = 32_768
+_FLOP_SIZE = 3
 
 Floats = NDArray[np.float64]
 
@@ -42,6 +45,16 @@ class Equity(tuple[float, ...]):
         return self
 
 
+class _Spot(NamedTuple):
+    """Cards as masks. The players run from the narrowest to the widest: known hands, ranges, random hands."""
+
+    hands: NDArray[np.int64]
+    ranges: list[Range]
+    board: int
+    dead: int
+    seen: int  # the hands, the board and the dead cards
+
+
 def equity(
     hands: Sequence[Cards],
     board: Cards = "",
@@ -54,26 +67,16 @@ def equity(
 
     The same seed gives the same result on any number of `threads`, which is every core by default.
     """
-    ranges, board_cards, dead_cards = _parse_players(hands), parse_cards(board), parse_cards(dead)
-    if len(board_cards) > BOARD_SIZE:
-        raise ValueError(f"a board has at most {BOARD_SIZE} cards, not {len(board_cards)}")
-    if len(dead_cards) + BOARD_SIZE + 2 * len(ranges) > DECK_SIZE:
-        raise ValueError(f"{len(dead_cards)} dead cards leave too few for {len(ranges)} hands and a board")
-    held = [card for each in ranges if len(each) == 1 for card in each.cards[0].tolist()]
-    seen = cards_mask(parse_cards([*held, *board_cards, *dead_cards]))
+    players = _parse_players(hands)
+    order = sorted(range(len(players)), key=lambda player: (players[player].is_random, len(players[player])))
+    spot = _checked_spot([players[player] for player in order], parse_cards(board), parse_cards(dead))
     seed, threads = checked_seed(seed), thread_count(threads)
-    if trials is not None:
-        trials = whole_number("trials", trials, 1, MAX_TRIALS)
-
-    # Narrow ranges go first, which puts known hands before ranges and random hands last.
-    order = sorted(range(len(ranges)), key=lambda player: (ranges[player].is_random, len(ranges[player])))
-    ranges = [ranges[player] for player in order]
-    masks = cards_mask(board_cards), cards_mask(dead_cards)
     if trials is None:
-        shares, errors = _exact(ranges, *masks, seen, threads), np.zeros(len(ranges))
+        shares, errors = _exact(spot, threads), np.zeros(len(players))
     else:
-        shares, errors = _sampled(ranges, *masks, seen, trials, seed, threads)
-    places = [order.index(player) for player in range(len(order))]
+        trials = whole_number("trials", trials, 1, MAX_TRIALS)
+        shares, errors = _sampled(spot, trials, seed, threads)
+    places = [order.index(player) for player in range(len(players))]
     return Equity(shares.take(places).tolist(), errors.take(places).tolist(), trials)
 
 
@@ -86,20 +89,30 @@ def _parse_players(hands: Sequence[Cards]) -> list[Range]:
     return ranges
 
 
-def _sampled(
-    ranges: list[Range], board: int, dead: int, seen: int, trials: int, seed: int, threads: int
-) -> tuple[Floats, Floats]:
-    known = np.array([each.masks[0] for each in ranges if len(each) == 1], np.int64)
-    dealt = [each.without(seen) for each in ranges if len(each) > 1 and not each.is_random]
+def _checked_spot(players: list[Range], board: tuple[int, ...], dead: tuple[int, ...]) -> _Spot:
+    if len(board) > BOARD_SIZE:
+        raise ValueError(f"a board has at most {BOARD_SIZE} cards, not {len(board)}")
+    if len(dead) + BOARD_SIZE + 2 * len(players) > DECK_SIZE:
+        raise ValueError(f"{len(dead)} dead cards leave too few for {len(players)} hands and a board")
+    known = [each.cards[0].tolist() for each in players if len(each) == 1]
+    seen = cards_mask(parse_cards(chain(*known, board, dead)))
+    hands = np.array([cards_mask(hand) for hand in known], np.int64)
+    return _Spot(hands, players[len(known) :], cards_mask(board), cards_mask(dead), seen)
+
+
+def _sampled(spot: _Spot, trials: int, seed: int, threads: int) -> tuple[Floats, Floats]:
+    dealt = [each.without(spot.seen) for each in spot.ranges if not each.is_random]
     dealer = dealer_for(dealt) if dealt else None
-    opponents = len(ranges) - len(known) - len(dealt)
-    size = max(TRIALS_PER_JOB, trials // TRIALS_PER_JOB)
-    sums = np.empty((-(-trials // size), len(ranges), SUMS))
+    opponents = len(spot.ranges) - len(dealt)
+    size = max(TRIALS_PER_JOB, trials // _MOST_JOBS)
+    sums = np.empty((-(-trials // size), len(spot.hands) + len(spot.ranges), SUMS))
 
     def work(part: slice) -> None:
         job, count = part.start // size, part.stop - part.start
         key = stream_key(seed, job)
-        sample(known, dealer(count, key) if dealer else None, opponents, board, dead, count, key, sums[job])
+        sample(
+            spot.hands, dealer(count, key) if dealer else None, opponents, spot.board, spot.dead, count, key, sums[job]
+        )
 
     run_in_slices(work, trials, size, threads)
     if dealer and not sums.any():
@@ -107,22 +120,31 @@ def _sampled(
     return shares_and_errors(sums.sum(axis=0))
 
 
-def _exact(ranges: list[Range], board: int, dead: int, seen: int, threads: int) -> Floats:
-    known = [each.masks[0] for each in ranges if len(each) == 1]
-    if len(known) == len(ranges):
-        return exact_shares(np.array([known]), np.array([board]), np.array([dead]), threads)[0]
+def _exact(spot: _Spot, threads: int) -> Floats:
+    if not spot.ranges:
+        return exact_shares(spot.hands[None], np.array([spot.board]), np.array([spot.dead]), threads)[0]
+    dealt = [each.without(spot.seen) for each in spot.ranges]
+    if spot.board.bit_count() == BOARD_SIZE:
+        return _exact_on_river(spot, dealt)
 
-    dealt = [each.without(seen) for each in ranges[len(known) :]]
-    limit = MAX_MATCHUPS_FROM_FLOP if board.bit_count() >= 3 else MAX_MATCHUPS_BEFORE_FLOP
-    matchups = list_matchups(dealt, limit, suit_symmetries(dealt, [*known, board, dead]))
-    if matchups is None:
-        raise ValueError(
-            f"these ranges have over {limit:,} matchups, too many for exact equity: give a number of trials"
-        )
+    matchups = _matchups(spot, dealt, suit_symmetries(dealt, [*spot.hands, spot.board, spot.dead]))
     count = len(matchups.weights)
-    hands = np.empty((count, len(ranges)), np.int64)
-    hands[:, : len(known)] = known
-    for player, each in enumerate(dealt):
-        hands[:, len(known) + player] = each.masks[matchups.picks[:, player]]
-    shares = exact_shares(hands, np.full(count, board), np.full(count, dead), threads)
+    dealt_hands = (each.masks[picks] for each, picks in zip(dealt, matchups.picks.T, strict=True))
+    hands = np.column_stack([np.tile(spot.hands, (count, 1)), *dealt_hands])
+    shares = exact_shares(hands, np.full(count, spot.board), np.full(count, spot.dead), threads)
     return np.average(shares, axis=0, weights=matchups.weights)
+
+
+def _exact_on_river(spot: _Spot, dealt: list[Range]) -> Floats:
+    """With no card to come nothing is left to chance, so one trial of each matchup is exact."""
+    matchups, sums = _matchups(spot, dealt), np.empty((len(spot.hands) + len(dealt), SUMS))
+    sample(spot.hands, as_deals(dealt, matchups), 0, spot.board, spot.dead, len(matchups.weights), 0, sums)
+    return sums[:, WON] / sums[:, WON].sum()
+
+
+def _matchups(spot: _Spot, dealt: list[Range], symmetries: NDArray[np.int64] | None = None) -> Matchups:
+    limit = MAX_MATCHUPS_FROM_FLOP if spot.board.bit_count() >= _FLOP_SIZE else MAX_MATCHUPS_BEFORE_FLOP
+    matchups = list_matchups(dealt, limit, symmetries)
+    if matchups is None:
+        raise ValueError(f"these ranges have over {limit:,} matchups, too many to be exact: give a number of trials")
+    return matchups

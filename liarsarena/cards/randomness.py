@@ -38,14 +38,23 @@ def new_generator(key: Any) -> Generator:
 
 
 @traced
-def next_below(generator: Generator, bound: Any) -> tuple[Generator, Lanes]:
-    """The next state, and in each lane a number below `bound`: the whole part of a 32-bit fraction times `bound`."""
+def next_places(generator: Generator, cards: Any) -> tuple[Generator, Lanes, Lanes]:
+    """The next state, and in each lane a number below `cards` and one below `cards - 1`.
+
+    Both come from one 32-bit fraction, so no pair of them is likelier than another by a part in a million.
+    """
     generator, high = _next_bits(generator)
     generator, low = _next_bits(generator)
-    bound = high.like(bound)
-    low_part = _high_half(low, bound)
-    whole = _high_half(high, bound)
-    return generator, where(high * bound > ~low_part, whole + 1, whole)
+    first, high, low = _scale(high, low, high.like(cards))
+    second, _, _ = _scale(high, low, high.like(cards - 1))
+    return generator, first, second
+
+
+def _scale(high: Lanes, low: Lanes, factor: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """A fraction in two halves times `factor`: the whole part, and the halves of the fraction that is left."""
+    whole, spilled = _high_half(high, factor), _high_half(low, factor)
+    high = high * factor + spilled
+    return where(high < spilled, whole + 1, whole), high, low * factor
 
 
 def _next_bits(generator: Generator) -> tuple[Generator, Lanes]:

@@ -18,7 +18,8 @@ Hole = tuple[int, int]
 
 _RANK = f"[{RANKS.lower()}]"
 _CLASS = f"({_RANK})({_RANK})([so]?)"
-_ONE_HAND = re.compile(f"[\\s,]*(?:{_RANK}[cdhs][\\s,]*)+")
+_CARD = re.compile(f"(?:{_RANK}|10)[cdhs]")
+_CARDS = re.compile(f"(?:{_CARD.pattern})+")
 _SPAN = re.compile(f"{_CLASS}(?:(\\+)|-{_CLASS})?")
 _EXAMPLES = "write hands such as AhKh, QQ, AKs, KQo, 22+, A2s+, A2s-A5s, AK:0.5 or random"
 
@@ -35,6 +36,11 @@ class Range:
 
     def __len__(self) -> int:
         return len(self.masks)
+
+    @property
+    def holes(self) -> NDArray[np.uint16]:
+        """Each hand as two bytes."""
+        return self.cards.view(np.uint16)[:, 0]
 
     def without(self, blocked: int) -> "Range":
         """The hands that hold no card of the mask `blocked`."""
@@ -72,9 +78,9 @@ def _parse_text(text: str) -> Range:
 
 
 def _items(text: str) -> list[str]:
-    items = re.sub(r"\s*([-:])\s*", r"\1", text).replace(",", " ").split()
-    is_spaced_hand = len(items) == 2 and all(len(item.replace("10", "t")) == 2 for item in items)
-    return ["".join(items)] if is_spaced_hand and _ONE_HAND.fullmatch(text.replace("10", "t")) else items
+    words = re.sub(r"\s*([-:])\s*", r"\1", text).replace(",", " ").split()
+    is_spaced_hand = words and all(_CARD.fullmatch(word) for word in words)
+    return ["".join(words)] if is_spaced_hand else words
 
 
 def _weight(text: str) -> float:
@@ -90,7 +96,7 @@ def _weight(text: str) -> float:
 def _holes(item: str) -> list[Hole]:
     if item == "random":
         return list(combinations(range(DECK_SIZE), 2))
-    if _ONE_HAND.fullmatch(item):
+    if _CARDS.fullmatch(item):
         cards = parse_cards(item)
         if len(cards) != 2:
             raise ValueError(f"a hand has 2 cards, not {len(cards)}")

@@ -1,7 +1,8 @@
 """Equity by dealing at random, `WIDTH` trials at a time.
 
 Dealing needs no retries. Each card that leaves the deck is noted by its place among the cards then left. A new card
-is a random place among the rest, stepped past those notes from the last to the first.
+is a random place among the rest, stepped past those notes from the last to the first. Two new cards make that walk
+together, a byte each, so a note holds its place in both bytes.
 """
 
 from typing import Any
@@ -10,9 +11,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from liarsarena.cards.evaluator import Suits, card_bit, spread_suits, suits_value, with_card
-from liarsarena.cards.lanes import F64, U16, WIDTH, Lanes, constant, load, popcount, spread, stack, store, traced, where
+from liarsarena.cards.lanes import (
+    F64,
+    U8,
+    U16,
+    WIDTH,
+    Lanes,
+    constant,
+    load,
+    popcount,
+    spread,
+    stack,
+    store,
+    traced,
+    where,
+)
 from liarsarena.cards.notation import DECK_SIZE
-from liarsarena.cards.randomness import Generator, new_generator, next_below, stream_key
+from liarsarena.cards.randomness import Generator, new_generator, next_places, stream_key
 from liarsarena.cards.showdown import (
     BOARD_SIZE,
     MAX_PLAYERS,
@@ -30,6 +45,8 @@ WON, WON_SQUARED, WON_BY_WEIGHT = range(3)
 SUMS = 3
 _MAX_SEATS = 2 * MAX_PLAYERS  # Empty seats, then random opponents.
 _MAX_SUMS = SUMS * _MAX_SEATS
+_MAX_NOTES = DECK_SIZE + 1
+_BOTH_BYTES = 0x101
 
 
 @kernel
@@ -57,7 +74,7 @@ def sample(hands: Any, deals: Any, opponents: int, board: int, dead: int, trials
 
     The seats are `hands` (masks, 0 for an empty seat), then those of `deals` (or None), then random `opponents`.
     """
-    taken = stack(spread(0), DECK_SIZE)
+    taken = stack(spread(0), _MAX_NOTES)
     values = stack(no_hand(), _MAX_SEATS)
     tallies = stack(empty_tally(), _MAX_SUMS)
     first_random = len(hands) if deals is None else len(hands) + len(deals.holes)
@@ -117,7 +134,7 @@ def _take_known(taken: Any, hands: Any, known: int) -> int:
     count = 0
     for card in range(DECK_SIZE - 1, -1, -1):
         if known & card_bit(card):
-            taken[count] = spread(card)
+            taken[count] = spread(card * _BOTH_BYTES)
             count += 1
     return count
 
@@ -125,7 +142,7 @@ def _take_known(taken: Any, hands: Any, known: int) -> int:
 @inline
 def _take(taken: Any, count: int, card: Lanes) -> None:
     """Take a given card out of a deck that lacks `count`."""
-    place = card
+    place = card * _BOTH_BYTES
     for earlier in range(count):
         place = _place_after(place, taken[earlier])
     taken[count] = place
@@ -134,12 +151,16 @@ def _take(taken: Any, count: int, card: Lanes) -> None:
 @inline
 def _deal(generator: Generator, taken: Any, count: int, suits: Suits, cards: int) -> tuple[Generator, Suits]:
     """Add random `cards` to `suits` from a deck that lacks `count`."""
-    for gone in range(count, count + cards):
-        generator, place = next_below(generator, DECK_SIZE - gone)
-        taken[gone] = place
+    for gone in range(count, count + cards, 2):
+        generator, first, second = next_places(generator, DECK_SIZE - gone)
+        taken[gone], taken[gone + 1] = first * _BOTH_BYTES, second * _BOTH_BYTES
+        places = _side_by_side(first, _place_before(second, first))
         for earlier in range(gone - 1, -1, -1):
-            place = _place_before(place, taken[earlier])
-        suits = with_card(suits, place)
+            places = _place_before(places, taken[earlier])
+        first, second = _two_cards(places)
+        suits = with_card(suits, first)
+        if gone + 1 < count + cards:  # A spare second card stays in the deck: the next deal writes over its note.
+            suits = with_card(suits, second)
     return generator, suits
 
 
@@ -155,13 +176,20 @@ def _record(tallies: Any, values: Any, seats: int, weights: Lanes) -> None:
 
 
 @traced
-def _place_before(place: Lanes, removed: Lanes) -> Lanes:
-    return where(place >= removed, place + 1, place)
+def _place_before(places: Lanes, removed: Lanes) -> Lanes:
+    """Where two cards lay before the card at `removed` left the deck."""
+    places = places.recut(U8)
+    return where(places >= removed.recut(U8), places + 1, places).recut(U16)
 
 
 @traced
-def _place_after(place: Lanes, removed: Lanes) -> Lanes:
-    return where(place > removed, place - 1, place)
+def _place_after(places: Lanes, removed: Lanes) -> Lanes:
+    return where(places > removed, places - _BOTH_BYTES, places)
+
+
+@traced
+def _side_by_side(first: Lanes, second: Lanes) -> Lanes:
+    return first | second << 8
 
 
 @traced
