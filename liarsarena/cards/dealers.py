@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from liarsarena.cards.lanes import WIDTH
 from liarsarena.cards.matchups import Matchups, impossible, list_matchups
+from liarsarena.cards.notation import DECK_SIZE
 from liarsarena.cards.randomness import next_fraction
 from liarsarena.cards.ranges import Range
 from liarsarena.core.jit import inline, threaded_kernel
@@ -23,7 +24,8 @@ _WORST_ODDS_OF_A_FREE_DEAL = 64
 _LONGEST_LIST = 1_000_000
 _SEARCH_DEALS = 1024
 _TRIES_IN_TURN = 16
-_WEIGHT_UNIT = 2**50  # Whole weights add up exactly, and much faster.
+_LEAST_CHANCE_SPARED = 1e-4
+_TOP_APPEAL = 2**50  # Whole numbers add up exactly, and much faster.
 
 
 class Deals(NamedTuple):
@@ -39,9 +41,15 @@ class _Table(NamedTuple):
     starts: NDArray[np.int64]  # where each player's hands begin, and where the last player's end
     holes: NDArray[np.uint16]
     masks: NDArray[np.int64]
-    weights: NDArray[np.int64]
     ceilings: NDArray[np.float64]  # running sums of a range's weights, scaled to end at its number of hands
     guides: NDArray[np.int64]  # for each whole number on that scale, the first hand whose ceiling is above it
+
+
+class _Steering(NamedTuple):
+    """For drawing in turn, with an entry for each hand of a `_Table`."""
+
+    appeals: NDArray[np.int64]  # how likely the hand is to be drawn, among those still free
+    weight_per_appeal: NDArray[np.float64]
 
 
 Dealer = Callable[[int, int], Deals]
@@ -56,11 +64,12 @@ def dealer_for(ranges: Sequence[Range]) -> Dealer:
         return partial(_free_deals, table)
     if matchups := list_matchups(ranges, _LONGEST_LIST):
         return partial(_listed_deals, ranges, matchups, matchups.weights.cumsum())
-    if not _deals_in_turn(table, _SEARCH_DEALS, 0).weights.any():
+    in_turn = partial(_deals_in_turn, table, _steering(ranges))
+    if not in_turn(_SEARCH_DEALS, 0).weights.any():
         raise ValueError(
             f"{impossible(ranges)}, or so rarely that {_SEARCH_DEALS * _TRIES_IN_TURN:,} tries found no way"
         )
-    return partial(_deals_in_turn, table)
+    return in_turn
 
 
 def as_deals(ranges: Sequence[Range], matchups: Matchups) -> Deals:
@@ -80,9 +89,20 @@ def _table(ranges: Sequence[Range]) -> _Table:
         ceilings *= len(hands) / ceilings[-1]
         ceilings[-1] = np.inf  # Rounding must not let a draw run past the end.
         guides = starts[-1] + ceilings.searchsorted(np.arange(len(hands)), side="right")
-        columns.append((hands.holes, hands.masks, (weights * _WEIGHT_UNIT).astype(np.int64), ceilings, guides))
+        columns.append((hands.holes, hands.masks, ceilings, guides))
         starts.append(starts[-1] + len(hands))
     return _Table(np.array(starts), *map(np.concatenate, zip(*columns, strict=True)))
+
+
+def _steering(ranges: Sequence[Range]) -> _Steering:
+    """Steer each player off the cards that later players are likely to need, which evens out the deals' weights."""
+    spared, columns = np.ones(DECK_SIZE), []
+    for hands in reversed(ranges):
+        appeals = hands.weights * spared.clip(min=_LEAST_CHANCE_SPARED)[hands.cards].prod(axis=1)
+        spared *= 1 - np.bincount(hands.cards.ravel(), appeals.repeat(2), DECK_SIZE) / appeals.sum()
+        appeals = np.ceil(appeals / appeals.max() * _TOP_APPEAL)
+        columns.append((appeals.astype(np.int64), hands.weights / appeals))
+    return _Steering(*map(np.concatenate, zip(*reversed(columns), strict=True)))
 
 
 def _blank_deals(players: int, trials: int) -> Deals:
@@ -104,9 +124,9 @@ def _listed_deals(
     return as_deals(ranges, Matchups(picks, np.ones(trials)))
 
 
-def _deals_in_turn(table: _Table, trials: int, key: int) -> Deals:
+def _deals_in_turn(table: _Table, steering: _Steering, trials: int, key: int) -> Deals:
     deals = _blank_deals(len(table.starts) - 1, trials)
-    _deal_in_turn(table, deals, trials, key)
+    _deal_in_turn(table, steering, deals, trials, key)
     return deals
 
 
@@ -139,32 +159,32 @@ def _pick(table: _Table, player: int, fraction: float) -> Any:
 
 
 @threaded_kernel
-def _deal_in_turn(table: _Table, deals: Deals, trials: int, key: int) -> None:
+def _deal_in_turn(table: _Table, steering: _Steering, deals: Deals, trials: int, key: int) -> None:
     for trial in range(trials):
         for _ in range(_TRIES_IN_TURN):
-            key, deals.weights[trial] = _try_in_turn(table, deals, trial, key)
+            key, deals.weights[trial] = _try_in_turn(table, steering, deals, trial, key)
             if deals.weights[trial]:
                 break
 
 
 @inline
-def _try_in_turn(table: _Table, deals: Deals, trial: int, key: int) -> tuple[int, float]:
+def _try_in_turn(table: _Table, steering: _Steering, deals: Deals, trial: int, key: int) -> tuple[int, float]:
     """Deal one trial, and return the next key and the deal's weight: 0 if some player was left no hand."""
     used, deal_weight = 0, 1.0
     for player in range(len(deals.holes)):
         hands = slice(table.starts[player], table.starts[player + 1])
-        masks, weights = table.masks[hands], table.weights[hands]
-        free_weight = 0
+        masks, appeals = table.masks[hands], steering.appeals[hands]
+        free_appeal = 0
         for hand in range(len(masks)):
-            free_weight += weights[hand] * (masks[hand] & used == 0)
-        if not free_weight:
+            free_appeal += appeals[hand] * (masks[hand] & used == 0)
+        if not free_appeal:
             return key, 0.0
         key, fraction = next_fraction(key)
-        height, hand = min(int(fraction * free_weight), free_weight - 1), -1
+        height, hand = min(int(fraction * free_appeal), free_appeal - 1), -1
         while height >= 0:
             hand += 1
-            height -= weights[hand] * (masks[hand] & used == 0)
+            height -= appeals[hand] * (masks[hand] & used == 0)
         deals.holes[player, trial] = table.holes[hands][hand]
         used |= masks[hand]
-        deal_weight *= free_weight / _WEIGHT_UNIT
+        deal_weight *= free_appeal * steering.weight_per_appeal[hands][hand]
     return key, deal_weight

@@ -25,7 +25,7 @@ from liarsarena.cards.evaluator import (
     with_ranks,
 )
 from liarsarena.cards.jobs import run_in_slices
-from liarsarena.cards.lanes import F64, WIDTH, Lanes, load, popcount, spread, stack, traced, where
+from liarsarena.cards.lanes import F64, WIDTH, Lanes, load, plain, popcount, spread, stack, traced, where
 from liarsarena.cards.showdown import BOARD_SIZE, MAX_PLAYERS, credited, empty_tally, no_hand, split_pot, tally_sum
 from liarsarena.core.jit import inline, subroutine, threaded_kernel
 
@@ -78,8 +78,8 @@ def _pay_all_boards(tallies: Any, classes: _Classes, hands: Any, board: int, dea
     for seat in range(len(hands)):
         deck &= ~hands[seat]
         tallies[seat] = empty_tally()
-    no_suit = np.int64(0)
-    _pay_classes(tallies, classes, hands, board, deck, no_suit, np.int64(0), no_suit, 1.0)
+    no_suit = plain(0)
+    _pay_classes(tallies, classes, hands, board, deck, no_suit, plain(0), no_suit, 1.0)
     for shift in range(0, 4 * SUIT_BITS, SUIT_BITS):
         suit, longest = _ONE_SUIT << shift, 0
         for hand in hands:
@@ -155,11 +155,11 @@ def _as_float(ways: Lanes) -> Lanes:
 
 @cache
 def _classes() -> _Classes:
-    groups = []
+    groups: list[NDArray[np.uint16]] = []
     starts = np.zeros((BOARD_SIZE + 1, BOARD_SIZE + 2), np.int64)
     for to_come in range(BOARD_SIZE + 1):
         for suited_count in range(to_come + 2):
-            starts[to_come, suited_count] = sum(map(len, groups))
+            starts[to_come, suited_count] = sum(len(group) for group in groups)
             if suited_count <= to_come:
                 groups.append(_group(suited_count, to_come - suited_count))
     columns = np.ascontiguousarray(np.concatenate(groups).T)

@@ -112,26 +112,25 @@ def counts_value(counts: Counts, flush: Lanes) -> Lanes:
     ranks, pairs, trips, quads = counts
     pair_count = popcount(pairs)
     has_trips, has_flush = trips != 0, flush != 0
-    is_full = has_trips & (pair_count >= 2)
     straight = _straight(where(has_flush, flush, ranks))
-
-    # Each row overrides those above it. Seven cards cannot hold a flush beside a full house or quads.
     top_pairs = where(pair_count > 2, _without_lowest(pairs), pairs)
     top_trips = where(_without_lowest(trips) != 0, _without_lowest(trips), trips)
-    zero = ranks.like(0)
-    category, made, spare, kicker_count = pair_count, top_pairs, ranks, where(pair_count == 0, 5, 3)
-    for applies, *row in (
-        (pair_count >= 2, Category.TWO_PAIR, None, None, 1),
-        (has_trips, Category.THREE_OF_A_KIND, top_trips, None, 2),
-        (is_full, Category.FULL_HOUSE, None, pairs, 1),
+
+    # Each row overrides those above it. Seven cards cannot hold a flush beside a full house or quads.
+    rows: list[tuple[Any, ...]] = [
+        # when, category, made ranks, the ranks that kickers come from, how many kickers
+        (pair_count == 1, Category.PAIR, top_pairs, ranks, 3),
+        (pair_count >= 2, Category.TWO_PAIR, top_pairs, ranks, 1),
+        (has_trips, Category.THREE_OF_A_KIND, top_trips, ranks, 2),
+        (has_trips & (pair_count >= 2), Category.FULL_HOUSE, top_trips, pairs, 1),
         (quads != 0, Category.FOUR_OF_A_KIND, quads, ranks, 1),
-        (has_flush, Category.FLUSH, zero, flush, 5),
-        (straight != 0, where(has_flush, Category.STRAIGHT_FLUSH, Category.STRAIGHT), straight, zero, None),
-    ):
-        category, made, spare, kicker_count = (
-            old if new is None else where(applies, new, old)
-            for new, old in zip(row, (category, made, spare, kicker_count), strict=True)
-        )
+        (has_flush, Category.FLUSH, 0, flush, 5),
+        (straight != 0, where(has_flush, Category.STRAIGHT_FLUSH, Category.STRAIGHT), straight, 0, 0),
+    ]
+    best: list[Any] = [Category.HIGH_CARD, top_pairs, ranks, 5]
+    for applies, *row in rows:
+        best = [where(applies, new, old) for new, old in zip(row, best, strict=True)]
+    category, made, spare, kicker_count = best
     return _pack(category, made, _highest(spare & ~made, kicker_count))
 
 

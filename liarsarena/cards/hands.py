@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from liarsarena.cards.evaluator import card_bit, hand_value, suits_value, with_card
+from liarsarena.cards.evaluator import Suits, card_bit, hand_value, suits_value, with_card
 from liarsarena.cards.lanes import U16, WIDTH, constant, load, popcount, store, traced
 from liarsarena.cards.notation import DECK_SIZE, parse_cards
 from liarsarena.core.jit import bind, kernel, threaded_kernel
@@ -98,7 +98,7 @@ def _block_values(rows: Any, columns: tuple[Any, ...], first: Any, values: Any) 
     """Fill in the values of `WIDTH` rows, and tell whether any of the rows is bad."""
     size = len(columns)
     block = load(rows, first * size, WIDTH * size)
-    suits = (constant(U16, [0] * WIDTH),) * 4
+    suits: Suits = (constant(U16, [0] * WIDTH),) * 4
     for column in range(0, size, 2):  # One shuffle fetches two columns, a byte each.
         wanted = column, min(column + 1, size - 1)
         two_cards = block.pick([row * size + each for row in range(WIDTH) for each in wanted]).recut(U16)

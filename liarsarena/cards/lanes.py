@@ -143,7 +143,7 @@ def traced(function: Function, *, only_for: tuple[Any, ...] = ()) -> Function:
             result = trace(context, ir.IRBuilder(rehearsal.append_basic_block()), argument_types, rehearsal.args)
             return _type_of(result)(*argument_types)
 
-    @lower_builtin(function, *only_for or [types.VarArg(types.Any)])
+    @lower_builtin(function, *only_for or [types.VarArg(types.Any)])  # type: ignore[untyped-decorator]
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _unwrap(context, builder, trace(context, builder, signature.args, values))
 
@@ -192,8 +192,8 @@ def where(condition: Lanes, chosen: Operand, otherwise: Operand) -> Lanes:
 
 
 @traced
-def popcount(bits: Lanes) -> Lanes:
-    """How many bits are set in each lane."""
+def popcount(bits: Any) -> Any:
+    """How many bits are set in a number, or in each lane."""
     name = f"llvm.ctpop.{f'v{bits.count}' if bits.is_vector else ''}{bits.element}"
     builder, kind = _builder.get(), bits.value.type
     function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind]), name)
@@ -206,6 +206,12 @@ def load(array: Any, start: Any, count: int = WIDTH) -> Lanes:
     builder = _builder.get()
     vector = ir.VectorType(array.type.pointee, count)
     return Lanes(builder.load(builder.bitcast(builder.gep(array, [start.value]), vector.as_pointer()), align=1))
+
+
+@traced
+def plain(number: Any) -> Any:
+    """A number as an int64. A constant passed bare would make Numba compile the callee again for that one value."""
+    return number
 
 
 @traced

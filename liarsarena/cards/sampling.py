@@ -19,6 +19,7 @@ from liarsarena.cards.lanes import (
     Lanes,
     constant,
     load,
+    plain,
     popcount,
     spread,
     stack,
@@ -53,8 +54,8 @@ _BOTH_BYTES = 0x101
 def equity_against_random(hole_mask: int, board_mask: int, opponents: int, trials: int, seed: int) -> float:
     """The share of the pot that two hole cards win against 1 to 9 random hands. For kernels: it checks nothing."""
     sums = stack(0.0, _MAX_SUMS)
-    hands, no_cards = (np.int64(hole_mask),), np.int64(0)
-    sample(hands, None, opponents, np.int64(board_mask), no_cards, trials, stream_key(seed, 0), sums)
+    no_dead_cards, key = plain(0), stream_key(seed, plain(0))
+    sample((plain(hole_mask),), None, opponents, plain(board_mask), no_dead_cards, trials, key, sums)
     return sums[WON] / (POT * trials)
 
 

@@ -113,7 +113,7 @@ def test_each_way_of_dealing_is_unbiased_and_knows_its_error(forced, monkeypatch
     assert np.std(runs, axis=0) == pytest.approx(errors, rel=0.15)
 
 
-@pytest.mark.parametrize(("hand", "players"), [("random", 10), ("QQ+", 6), ("TT+", 10), (OPENING, 10), ("A2+", 4)])
+@pytest.mark.parametrize(("hand", "players"), [("random", 10), ("QQ+", 6), ("TT+", 10), (OPENING, 10), ("A2+,22+", 10)])
 def test_equal_ranges_share_equally_however_much_they_overlap(hand, players):
     shares = la.equity([hand] * players, trials=200_000)
     assert_within_error(shares, 1 / players)
