@@ -4,23 +4,80 @@ import pkgutil
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-# envs/, wrappers/ and baselines/ lie beside this folder in a checkout, and inside it once installed.
-__path__ = pkgutil.extend_path(__path__, __name__)
+from liarsarena.core.registry import games, make, register_agent, register_game
 
 if TYPE_CHECKING:
-    from liarsarena.cards import equity, evaluate
+    from liarsarena import wrappers
+    from liarsarena.analysis.run import Run, load
+    from liarsarena.cards import equity, evaluate, hand_name
+    from liarsarena.core.agent import Agent, Decision
+    from liarsarena.core.events import Event
+    from liarsarena.core.loop import play
+    from liarsarena.core.moves import Choice, IllegalMove, Move
+    from liarsarena.core.vector import make_vec
+    from liarsarena.core.view import View
+    from liarsarena.envs.poker.env import poker_v0
 
+# envs/, wrappers/ and baselines/ lie beside this folder in a checkout, and inside it once installed.
+__path__ = pkgutil.extend_path(__path__, __name__)
 __version__ = "0.1.0"
+__all__ = [
+    "Agent",
+    "Choice",
+    "Decision",
+    "Event",
+    "IllegalMove",
+    "Move",
+    "Run",
+    "View",
+    "equity",
+    "evaluate",
+    "games",
+    "hand_name",
+    "load",
+    "make",
+    "make_vec",
+    "play",
+    "poker_v0",
+    "register_agent",
+    "register_game",
+    "wrappers",
+]
 
 # Names load on first use, so that importing the package, and the command's --help, cost almost nothing.
 _HOMES = {
-    "equity": "cards",
-    "evaluate": "cards",
+    "analysis.run": ("Run", "load"),
+    "cards": ("equity", "evaluate", "hand_name"),
+    "core.agent": ("Agent", "Decision"),
+    "core.events": ("Event",),
+    "core.loop": ("play",),
+    "core.moves": ("Choice", "IllegalMove", "Move"),
+    "core.vector": ("make_vec",),
+    "core.view": ("View",),
+    "envs.poker.env": ("poker_v0",),
 }
+_SUBPACKAGES = ("analysis", "arena", "baselines", "cards", "envs", "records", "wrappers")
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'liarsarena' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"liarsarena.{_HOMES[name]}"), name)
-    return globals()[name]
+    if name in _SUBPACKAGES:
+        return import_module(f"{__name__}.{name}")
+    for home, names in _HOMES.items():
+        if name in names:
+            return globals().setdefault(name, getattr(import_module(f"{__name__}.{home}"), name))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+register_agent("random", "liarsarena.baselines.uniform:RandomAgent")
+
+register_game(
+    "poker", "liarsarena.envs.poker.env:PokerEnv", ("equity", "tight", "loose", "calling", "random", "equity", "tight")
+)
+register_agent("calling", "liarsarena.baselines.poker:CallingStation", "poker")
+register_agent("tight", "liarsarena.baselines.poker:Tight", "poker")
+register_agent("loose", "liarsarena.baselines.poker:LooseAggressive", "poker")
+register_agent("equity", "liarsarena.baselines.poker:EquityPlayer", "poker")

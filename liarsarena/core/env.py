@@ -1,0 +1,390 @@
+"""The AEC environment that every game extends. It assumes nothing about where the rules run."""
+
+import copy
+import operator
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+from gymnasium.spaces import Dict
+from pettingzoo import AECEnv
+
+from liarsarena.core.agent import Decision, Observation
+from liarsarena.core.checks import unknown
+from liarsarena.core.events import DECISION, NOTE, TALK, Event, EventLog, decision_event
+from liarsarena.core.moves import Action, Choice, IllegalMove, Move
+from liarsarena.core.seeds import checked_seed, derive_seed
+from liarsarena.core.settings import GameSettings
+from liarsarena.core.spaces import MaskedDiscrete
+from liarsarena.core.view import View, seat_names
+
+RENDER_MODES = ["ansi", "human"]
+MAX_TALK = 500
+"""Characters of table talk that reach the other seats."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How an episode ended, by seat."""
+
+    rewards: tuple[float, ...]
+    places: tuple[int, ...]
+    truncated: bool = False
+
+
+class GameEnv(AECEnv, ABC):
+    """A turn-based game of hidden information.
+
+    A game fills in the abstract methods. Its `_begin` and `_apply` log events with `_log.add`, pay with `_pay`, and
+    end by calling `_select` or `_finish`.
+    """
+
+    game: ClassVar[str]
+    """The registered name."""
+    settings_type: ClassVar[type[GameSettings]]
+    option_names: ClassVar[tuple[str, ...]] = ()
+    """The keys of `reset`'s options that script the game."""
+    has_talk: ClassVar[bool] = False
+    has_opinions: ClassVar[bool] = False
+    """Whether a seat's notes hold a separate opinion of each opponent."""
+    round_name: ClassVar[str] = "round"
+    asides: ClassVar[frozenset[str]] = frozenset({DECISION, NOTE})
+    """Kinds of event that belong to an agent rather than to the game."""
+
+    def __init__(self, *, render_mode: str | None = None, **settings: Any) -> None:
+        if render_mode not in (None, *RENDER_MODES):
+            raise ValueError(unknown("render_mode", render_mode, RENDER_MODES))
+        self.render_mode = render_mode
+        self.metadata = {"name": f"{self.game}_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}
+        self.settings: Any = self.settings_type.parse(settings)
+        self.possible_agents: list[str] = seat_names(self.settings.num_players)
+        self.agents: list[str] = []
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._zeros = dict.fromkeys(self.possible_agents, 0.0)
+        self._falses = dict.fromkeys(self.possible_agents, False)
+        self._trues = dict.fromkeys(self.possible_agents, True)
+        self._log = EventLog()
+        self._seed: int | None = None
+        self._started = self._playing = self._paid = self._truncated = False
+
+    # What a game provides.
+
+    @property
+    @abstractmethod
+    def round(self) -> int:
+        """The number of the hand, round or turn in play, from 1."""
+
+    @property
+    @abstractmethod
+    def num_actions(self) -> int: ...
+
+    @abstractmethod
+    def rules(self) -> str:
+        """The rules at these settings, in words, with no advice."""
+
+    @staticmethod
+    @abstractmethod
+    def narrate(event: Event, names: Sequence[str]) -> str:
+        """One of the game's own events as a sentence."""
+
+    @staticmethod
+    def script(events: Sequence[Event]) -> dict[str, Any]:
+        """Options for `reset` that deal what these events show. Without any, the seed alone re-runs a game."""
+        return {}
+
+    @staticmethod
+    def count_habits(events: Sequence[Event]) -> dict[int, Counter[str]]:
+        """What each seat did in one finished round, from its public events, as counts that add up over rounds."""
+        return {}
+
+    @staticmethod
+    def describe_habits(counts: Counter[str]) -> str:
+        """One seat's summed counts, in a line."""
+        return ""
+
+    def default_move(self) -> Move:
+        """The most harmless legal move, for an agent that has failed to choose."""
+        return self.legal_moves()[0]
+
+    @abstractmethod
+    def _observation_space(self) -> Dict: ...
+
+    @abstractmethod
+    def _begin(self, seed: int, options: Mapping[str, Any]) -> None:
+        """Deal a new episode. Check `options`, then call `_open`, before changing anything."""
+
+    @abstractmethod
+    def _offer(self) -> tuple[Move, ...]:
+        """The legal moves of the seat to act."""
+
+    @abstractmethod
+    def _resolve(self, move: Move | int) -> Move:
+        """The exact legal move that is meant, with its id, or IllegalMove."""
+
+    @abstractmethod
+    def _apply(self, move: Move) -> None:
+        """Make a move that `_resolve` returned."""
+
+    @abstractmethod
+    def _observe(self, seat: int) -> Observation: ...
+
+    @abstractmethod
+    def _view(self, seat: int, to_act: int | None, history: tuple[Event, ...]) -> View: ...
+
+    @abstractmethod
+    def _standings(self) -> tuple[Sequence[float], Sequence[Any]]:
+        """Each seat's total reward, and a key by which a better place sorts higher."""
+
+    @abstractmethod
+    def _copy_state(self) -> None:
+        """Replace the mutable state, which a fresh clone still shares with its original, by a copy."""
+
+    @abstractmethod
+    def _redeal(self, seat: int, seed: int, events: list[Event]) -> list[Event]:
+        """Draw afresh all that `seat` cannot know, from `seed` alone. Return this round's `events` to match."""
+
+    # PettingZoo's interface. Its own helpers for `last`, `agent_iter` and dead steps cost more than a game does.
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Start an episode. Without a seed, its seed follows from the last episode's."""
+        follows = seed is None and self._seed is not None
+        seed = derive_seed(self.episode_seed, "next") if follows else checked_seed(seed)
+        self._begin(seed, options or {})
+        self._seed = seed
+
+    def step(self, action: Action | None) -> None:
+        """Make a move: an action index, a Move or a Choice. Once the episode is over, each seat steps None."""
+        if not self._playing:
+            self._retire(action)
+            return
+        move = self.resolve(action)
+        if isinstance(action, Choice):
+            self._tell(move, action)
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self._clear_rewards()
+        self._apply(move)
+
+    def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            raise RuntimeError("no episode is in play: call reset()")
+        agent = self.agent_selection
+        return (
+            self._observe(self._seats[agent]) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        if not self._started:
+            raise RuntimeError("call reset() first")
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def observe(self, agent: str) -> Observation:
+        return self._observe(self.seat_of(agent))
+
+    @cached_property
+    def observation_spaces(self) -> dict[str, Dict]:
+        return {agent: self._observation_space() for agent in self.possible_agents}
+
+    @cached_property
+    def action_spaces(self) -> dict[str, MaskedDiscrete]:
+        return {agent: MaskedDiscrete(self.num_actions) for agent in self.possible_agents}
+
+    def observation_space(self, agent: str) -> Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> MaskedDiscrete:
+        return self.action_spaces[agent]
+
+    def render(self) -> str | None:
+        """The table as the selected seat sees it: printed in `human` mode, and otherwise returned."""
+        text = str(self.view(self.agent_selection if self._started else self.possible_agents[0]))
+        if self.render_mode != "human":
+            return text
+        print(text, end="\n\n")
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    # What every game adds to it.
+
+    @property
+    def episode_seed(self) -> int:
+        """The seed that deals this episode again. Agents must not see it."""
+        if self._seed is None:
+            raise RuntimeError("call reset() first")
+        return self._seed
+
+    @property
+    def is_over(self) -> bool:
+        return self._started and not self._playing
+
+    def seat_of(self, agent: str) -> int:
+        if not self._started:
+            raise RuntimeError("call reset() first")
+        if agent not in self._seats:
+            raise ValueError(f"unknown agent {agent!r}: the seats are {', '.join(self.possible_agents)}")
+        return self._seats[agent]
+
+    def legal_moves(self) -> tuple[Move, ...]:
+        """What the seat to act may do."""
+        return self._offer() if self._playing else ()
+
+    def resolve(self, action: Action | None) -> Move:
+        """The exact move that `step(action)` would make. Raises IllegalMove, and changes nothing."""
+        if not self._playing:
+            raise IllegalMove("no seat is to act")
+        move: Any = action.move if isinstance(action, Choice) else action
+        if isinstance(move, Move):
+            return self._resolve(move)
+        try:
+            index = operator.index(move)
+        except TypeError:
+            index = None
+        if index is None or isinstance(move, bool):
+            raise IllegalMove(f"a move is an action index, a Move or a Choice, not {move!r:.80}")
+        if not 0 <= index < self.num_actions:
+            raise IllegalMove(f"there is no action {index}: they run from 0 to {self.num_actions - 1}")
+        return self._resolve(index)
+
+    def view(self, agent: str) -> View:
+        """All that this seat may know."""
+        seat = self.seat_of(agent)
+        events = self._whole_log().of_round(self.round)
+        history = tuple(event for event in events if event.kind not in self.asides and event.seen_by(seat))
+        return self._view(seat, self._seats[self.agent_selection] if self._playing else None, history)
+
+    def decision(self, seed: int = 0) -> Decision:
+        """What to hand the agent in the seat to act."""
+        agent = self.agent_selection
+        return Decision(self.view(agent), self.observe(agent), self.legal_moves(), seed)
+
+    def events(self, agent: str) -> list[Event]:
+        """The log as this seat saw it."""
+        seat = self.seat_of(agent)
+        return [event for event in self._whole_log().events if event.seen_by(seat)]
+
+    def annotate(self, agent: str, kind: str, data: dict[str, Any]) -> None:
+        """Log an aside, such as a note, that only this seat sees."""
+        seat = self.seat_of(agent)
+        if kind not in self.asides:
+            raise ValueError(unknown("kind of aside", kind, self.asides))
+        self._whole_log().add([Event(kind, self.round, seat, data, (seat,))])
+
+    def follow(self) -> Callable[[], list[Event]]:
+        """A function that returns all events since its last call, hidden ones too. For wrappers, not for agents."""
+        feed: list[Event] = []
+        self._whole_log().feeds.append(feed)
+
+        def news() -> list[Event]:
+            self._whole_log()
+            events = feed.copy()
+            feed.clear()
+            return events
+
+        return news
+
+    def outcome(self) -> Outcome:
+        """Rewards and places, final once the episode is over. Seats that tie share the better place."""
+        rewards, keys = self._standings()
+        places = tuple(1 + sum(other > key for other in keys) for key in keys)
+        return Outcome(tuple(map(float, rewards)), places, self._truncated)
+
+    def clone(self) -> Self:
+        """An independent game with the same future. It shares the spaces, and never renders by itself."""
+        log = EventLog(self._whole_log().events)
+        twin = object.__new__(type(self))
+        twin.__dict__.update(vars(self), _log=log, agents=self.agents.copy())
+        if self.render_mode == "human":
+            twin.render_mode = None
+        if self._started:
+            for name in ("rewards", "_cumulative_rewards", "terminations", "truncations"):
+                setattr(twin, name, getattr(self, name).copy())
+            twin.infos = {agent: copy.deepcopy(info) if info else {} for agent, info in self.infos.items()}
+        twin._copy_state()
+        return twin
+
+    def resample(self, agent: str, seed: int | None = None) -> Self:
+        """A clone with all that this seat cannot know dealt afresh, future deals included.
+
+        Its log drops the other seats' reasoning and notes, and what stayed hidden in earlier rounds.
+        """
+        seat, twin, round = self.seat_of(agent), self.clone(), self.round
+        earlier = [event for event in twin._log.events if event.round != round and event.seen_by(seat)]
+        latest = [event for event in twin._log.of_round(round) if event.seen_by(seat) or event.kind not in self.asides]
+        # Derived, so that passing the episode's own seed does not deal the true cards again.
+        twin._seed = derive_seed(checked_seed(seed), "resample")
+        twin._log = EventLog(earlier + twin._redeal(seat, twin._seed, latest))
+        return twin
+
+    # Bookkeeping for games to call.
+
+    def _whole_log(self) -> EventLog:
+        return self._log
+
+    def _open(self) -> None:
+        self.agents = self.possible_agents.copy()
+        self.rewards: dict[str, float] = self._zeros.copy()
+        self._cumulative_rewards: dict[str, float] = self._zeros.copy()
+        self.terminations: dict[str, bool] = self._falses.copy()
+        self.truncations: dict[str, bool] = self._falses.copy()
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._started = self._playing = True
+        self._paid = self._truncated = False
+        self._log.events.clear()
+
+    def _select(self, seat: int) -> None:
+        self.agent_selection: str = self.possible_agents[seat]
+        if self.render_mode == "human":
+            self.render()
+
+    def _pay(self, rewards: Sequence[float]) -> None:
+        """Set this step's rewards, by seat."""
+        owed, paid = self._cumulative_rewards, self.rewards
+        for seat, agent in enumerate(self.possible_agents):
+            paid[agent] = reward = rewards[seat]
+            owed[agent] += reward
+        self._paid = True
+
+    def _finish(self, truncated: bool = False) -> None:
+        """End the episode for all seats together."""
+        if truncated:
+            self.truncations = self._trues.copy()
+        else:
+            self.terminations = self._trues.copy()
+        self._playing, self._truncated = False, truncated
+        self._select(0)
+
+    def _clear_rewards(self) -> None:
+        if self._paid:
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+            self._paid = False
+
+    def _tell(self, move: Move, choice: Choice) -> None:
+        seat, round = self._seats[self.agent_selection], self.round
+        events = [decision_event(round, seat, move, choice)]
+        if choice.talk and self.has_talk:
+            events.append(Event(TALK, round, seat, {"text": choice.talk[:MAX_TALK]}))
+        self._whole_log().add(events)
+
+    def _retire(self, action: Action | None) -> None:
+        agents = self.agents
+        if not agents:
+            raise RuntimeError("no episode is in play: call reset()")
+        if action is not None:
+            raise IllegalMove("the episode is over: the only action left is None")
+        agent = agents.pop(0)
+        del self.terminations[agent], self.truncations[agent], self.infos[agent]
+        del self.rewards[agent], self._cumulative_rewards[agent]
+        if self._paid:
+            self._clear_rewards()
+        if agents:
+            self.agent_selection = agents[0]

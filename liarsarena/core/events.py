@@ -1,0 +1,75 @@
+"""The event log, from which views, prompts, records and statistics all derive."""
+
+from collections import deque
+from collections.abc import Iterable
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from liarsarena.core.moves import Choice, Move
+
+# Kinds that mean the same in every game.
+ROUND_START = "round_start"
+ROUND_END = "round_end"
+DECISION = "decision"
+TALK = "talk"
+NOTE = "note"
+"""A seat's rewritten notes: `text`, `about` (a seat, or None for the notebook) and `after_round`."""
+
+KEPT_EVENTS = 100_000
+"""An env keeps this many of an episode's latest events, so that memory stays flat. A record keeps all."""
+
+
+class Event(NamedTuple):
+    """One thing that happened."""
+
+    kind: str
+    round: int
+    """The hand, round or turn, from 1."""
+    seat: int | None
+    """The seat that it is about."""
+    data: dict[str, Any]
+    visible_to: tuple[int, ...] | None = None
+    """The seats that may know of it. None is everybody, and () is nobody."""
+
+    def seen_by(self, seat: int) -> bool:
+        return self.visible_to is None or seat in self.visible_to
+
+
+def decision_event(round: int, seat: int, move: Move, choice: Choice | None = None) -> Event:
+    """The private account of a move."""
+    data: dict[str, Any] = {"move": move.name, "source": choice.source if choice else "agent"}
+    if move.amount is not None:
+        data["amount"] = move.amount
+    if move.objects:
+        data["objects"] = list(move.objects)
+    if choice:
+        story = {"reasoning": choice.reasoning, "talk": choice.talk, "trace": list(choice.trace)}
+        data |= {name: part for name, part in story.items() if part}
+    return Event(DECISION, round, seat, data, (seat,))
+
+
+def decided(event: Event) -> Choice:
+    """The choice that a decision event tells of."""
+    data = event.data
+    move = Move(data["move"], data.get("amount"), tuple(data.get("objects", ())))
+    return Choice(move, data.get("reasoning", ""), data.get("talk", ""), data["source"], tuple(data.get("trace", ())))
+
+
+class EventLog:
+    """An episode's latest events, and a feed of new ones for each wrapper that follows the game."""
+
+    def __init__(self, events: Iterable[Event] = ()) -> None:
+        self.events = deque(events, KEPT_EVENTS)
+        self.feeds: list[list[Event]] = []
+
+    def add(self, events: list[Event]) -> None:
+        self.events += events
+        for feed in self.feeds:
+            feed += events
+
+    def of_round(self, round: int) -> list[Event]:
+        """The events of the latest round, whose number is `round`."""
+        return list(takewhile(lambda event: event.round == round, reversed(self.events)))[::-1]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return EventLog, (list(self.events),)  # Nobody follows a copy.

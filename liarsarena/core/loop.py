@@ -1,0 +1,48 @@
+"""The one loop that seats agents at a game."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from liarsarena.core.agent import Agent
+from liarsarena.core.env import GameEnv, Outcome
+from liarsarena.core.registry import make_agent
+from liarsarena.core.seeds import derive_seed
+
+
+def play(
+    env: GameEnv, agents: Sequence[Agent | str], seed: int | None = None, options: Mapping[str, Any] | None = None
+) -> Outcome:
+    """Play one episode, with an agent or a registered name for each seat. `options` go to `reset`."""
+    if isinstance(agents, str) or len(agents) != len(env.possible_agents):
+        raise ValueError(f"the table has {len(env.possible_agents)} seats: give a list with one agent for each")
+    players = [make_agent(agent, env.game) if isinstance(agent, str) else agent for agent in agents]
+    for player in players:
+        if isinstance(player, type) or not callable(getattr(player, "act", None)):
+            raise ValueError(f"an agent is a name or an object with an act(decision) method, not {player!r}")
+    env.reset(seed=seed, options={"players": distinct_names(map(_name, agents)), **(options or {})})
+    seated = dict(zip(env.possible_agents, players, strict=True))
+    episode_seed, turns = env.episode_seed, Counter[str]()
+    for agent in env.agent_iter():
+        if env.is_over:
+            env.step(None)
+        else:
+            turns[agent] += 1
+            env.step(seated[agent].act(env.decision(derive_seed(episode_seed, agent, turns[agent]))))
+    return env.outcome()
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """The names in order, with a number after each repeat: tight, tight-2."""
+    taken: list[str] = []
+    for name in names:
+        candidate, copy = name, 1
+        while candidate in taken:
+            copy += 1
+            candidate = f"{name}-{copy}"
+        taken.append(candidate)
+    return taken
+
+
+def _name(agent: Agent | str) -> str:
+    return agent if isinstance(agent, str) else str(getattr(agent, "name", type(agent).__name__))

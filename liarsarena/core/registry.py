@@ -1,0 +1,83 @@
+"""Games and agents by name. An entry is a `module:attribute` path, so registering imports nothing."""
+
+import pkgutil
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import wrapt
+
+from liarsarena.core.checks import unknown
+
+if TYPE_CHECKING:
+    from liarsarena.core.agent import Agent
+    from liarsarena.core.env import GameEnv
+
+_games: dict[str, Any] = {}
+_fields: dict[str, tuple[str, ...]] = {}
+_agents: dict[str | None, dict[str, Any]] = {}
+
+
+def register_game(name: str, env: "str | type[GameEnv]", field: Sequence[str] = ("random", "random")) -> None:
+    """Make a game known to the recorder, the arena and `pettingzoo.make("aec", "liarsarena/NAME-v0")`.
+
+    `field` names the agents that `liarsarena run` seats when it is given none.
+    """
+    is_new = name not in _games
+    _games[name], _fields[name] = env, tuple(field)
+
+    def tell(pettingzoo: Any) -> None:
+        pettingzoo.register("aec", f"liarsarena/{name}-v0", entry_point=f"{__name__}:make", kwargs={"game": name})
+
+    if is_new:
+        wrapt.register_post_import_hook(tell, "pettingzoo")
+
+
+def register_agent(name: str, agent: "str | Callable[[], Agent]", game: str | None = None) -> None:
+    """Make an agent known by name, in one game or in all. `agent` is called with no arguments for each seat."""
+    _agents.setdefault(game, {})[name] = agent
+
+
+def games() -> list[str]:
+    return list(_games)
+
+
+def default_field(game: str) -> tuple[str, ...]:
+    game_type(game)
+    return _fields[game]
+
+
+def agent_names(game: str) -> list[str]:
+    return list(_agents_of(game))
+
+
+def game_type(name: str) -> "type[GameEnv]":
+    if name not in _games:
+        raise ValueError(unknown("game", name, _games))
+    return _load(_games[name])
+
+
+def make(game: str, **settings: Any) -> "GameEnv":
+    """The AEC env of a registered game."""
+    return game_type(game)(**settings)
+
+
+def make_agent(name: str, game: str) -> "Agent":
+    """A new agent from its registered name, or from a path such as `my_package.bots:MyBot`."""
+    known = _agents_of(game)
+    if name in known:
+        return _load(known[name])()
+    if ":" not in name:
+        raise ValueError(unknown(f"{game} agent", name, known))
+    try:
+        factory = _load(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(f"cannot load the agent {name!r}: {error}") from error
+    return factory()
+
+
+def _agents_of(game: str) -> dict[str, Any]:
+    return _agents.get(None, {}) | _agents.get(game, {})
+
+
+def _load(entry: Any) -> Any:
+    return pkgutil.resolve_name(entry) if isinstance(entry, str) else entry
