@@ -1,0 +1,1 @@
+"""Agents to play against and to measure by."""
