@@ -1,0 +1,1 @@
+"""Episodes on disk: our own format, and other people's."""

@@ -1,0 +1,77 @@
+"""Finding the records under a path, in every format that we read."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from os import PathLike
+from pathlib import Path
+from pkgutil import resolve_name
+
+from liarsarena.records.episode import Episode, RecordError, Skipped
+
+MAX_FILE_BYTES = 2**30
+
+# A reader takes a file's path and text. It loads only when such a file is met, since some compile a game.
+READERS = {
+    ".jsonl": "liarsarena.records.jsonl:read",
+    ".phh": "liarsarena.records.phh.reader:read",
+    ".phhs": "liarsarena.records.phh.reader:read",
+}
+# A writer takes episodes and a new path, and returns a sentence on what it wrote.
+WRITERS = {
+    "phh": "liarsarena.records.phh.writer:write",
+}
+
+
+def record_files(*paths: str | PathLike[str]) -> list[Path]:
+    """The given files, and the records anywhere under the given folders, each once and in natural order."""
+    files: dict[Path, Path] = {}
+    for path in (Path(path).expanduser() for path in paths):
+        if path.is_dir():
+            found = [file for file in path.rglob("[!.]*") if file.suffix.lower() in READERS and file.is_file()]
+            if not found:
+                raise RecordError(f"{path} holds no records ({', '.join(READERS)})")
+        elif not path.exists():
+            raise FileNotFoundError(f"{path} does not exist")
+        elif path.suffix.lower() not in READERS:
+            raise RecordError(f"{path} is not a record: the name must end in {', '.join(READERS)}")
+        else:
+            found = [path]
+        for file in sorted(found, key=_natural_order):
+            files.setdefault(file.resolve(), file)
+    return list(files.values())
+
+
+def read_file(path: Path) -> Iterator[Episode | Skipped]:
+    """What one file holds. A file that cannot be read at all gives one damaged entry."""
+    reader: Callable[[Path, str], Iterator[Episode | Skipped]] = resolve_name(READERS[path.suffix.lower()])
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise RecordError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20:,} MiB")
+        # Not the final part of a stream: a character that a kill cut in half is left out, like the rest of its line.
+        yield from reader(path, codecs.getincrementaldecoder("utf-8-sig")().decode(path.read_bytes()))
+    except RecordError as error:
+        yield Skipped(str(path), str(error).removeprefix(str(path)).lstrip(":, "), damaged=True)
+    except UnicodeDecodeError as error:
+        yield Skipped(str(path), f"not UTF-8 text (byte {error.start:,}): save it as UTF-8", damaged=True)
+
+
+def read_all(*paths: str | PathLike[str]) -> tuple[list[Episode], list[Skipped]]:
+    """Every episode under the paths, and what was passed over. Raises RecordError on damage."""
+    episodes, skipped = [], []
+    for file in record_files(*paths):
+        for entry in read_file(file):
+            if isinstance(entry, Episode):
+                episodes.append(entry)
+            elif entry.damaged:
+                raise RecordError(f"{entry.origin}: {entry.reason}")
+            else:
+                skipped.append(entry)
+    if not episodes:
+        reason = f" ({skipped[0].origin}: {skipped[0].reason})" if skipped else ""
+        raise RecordError(f"no episodes in {', '.join(map(str, paths))}{reason}")
+    return episodes, skipped
+
+
+def _natural_order(path: Path) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", str(path))]

@@ -1,0 +1,94 @@
+"""Writes each episode to disk as it is played."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from liarsarena.core.moves import Action, Choice
+from liarsarena.records.episode import Header
+from liarsarena.records.jsonl import RecordWriter, episode_path
+from liarsarena.wrappers.base import Wrapper
+
+
+class Recorder(Wrapper):
+    """Records every episode in a new file in `folder`, and never touches a file that is already there.
+
+    `reset` takes three more options: `players` (names by seat), `episode` (its number) and `tags` (kept in the header).
+    A clone, copy or pickle is of the game alone, and records nothing.
+    """
+
+    def __init__(self, env: Any, folder: str | PathLike[str], players: Sequence[str] | None = None) -> None:
+        super().__init__(env)
+        self.folder = Path(folder).expanduser().absolute()
+        self.path: Path | None = None
+        """The latest episode's file."""
+        self._game = env.unwrapped
+        self._players = None if players is None else self._checked(players)
+        self._news = env.follow()
+        self._writer: RecordWriter | None = None
+        self._next_episode = 0
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        options = options or {}
+        header = Header(
+            game=self._game.game,
+            episode=options.get("episode", self._next_episode),
+            players=self._players or self._checked(options.get("players", self._game.possible_agents)),
+            settings=self._game.settings.model_dump(mode="json"),
+            options={name: options[name] for name in self._game.option_names if name in options},
+            tags=options.get("tags", {}),
+        )
+        if "episode" in options and episode_path(self.folder, header.episode).exists():
+            raise FileExistsError(f"{episode_path(self.folder, header.episode)} is already recorded")
+        self._record()
+        self.env.reset(seed=seed, options=options)
+        header.seed = self._game.episode_seed
+        self._stop()
+        while self._writer is None:
+            try:
+                self._writer = RecordWriter(episode_path(self.folder, header.episode), header)
+            except FileExistsError:
+                if "episode" in options:
+                    raise
+                header.episode += 1
+        self.path, self._next_episode = self._writer.path, header.episode + 1
+        self._record()
+
+    def step(self, action: Action | None) -> None:
+        if action is None and self._game.is_over:
+            self.env.step(None)
+            return
+        if self._writer is None and self._game.agents and not self._game.is_over:
+            raise RuntimeError("this episode began before the recording: call reset() on the Recorder")
+        self.env.step(action if isinstance(action, Choice) else Choice(action))  # type: ignore[arg-type]
+        self._record()
+
+    def close(self) -> None:
+        self._record()
+        self._stop()
+        self.env.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return copy.copy, (self.env,)
+
+    def _record(self) -> None:
+        events = self._news()
+        if self._writer is not None:
+            self._writer.write(events)
+            if self._game.is_over:
+                self._writer.finish(self._game.outcome())
+                self._writer = None
+
+    def _stop(self) -> None:
+        if self._writer is not None:
+            self._writer.close()
+            self._writer = None
+
+    def _checked(self, players: Sequence[str]) -> list[str]:
+        seats = len(self._game.possible_agents)
+        if isinstance(players, str) or len(players) != seats or len(set(players)) != seats:
+            raise ValueError(f"players must be {seats} different names, one for each seat, not {players!r}")
+        return list(players)
