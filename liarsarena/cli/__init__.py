@@ -1,9 +1,30 @@
 """The `liarsarena` command. Each subcommand imports what it needs when it runs, which keeps --help quick."""
 
+import pkgutil
+import sys
+from pathlib import Path
+
 import typer
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+from liarsarena.core.text import printable
+
+app = typer.Typer(
+    help="Games of hidden information, for RL agents and language models.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # They would print local variables, and those can hold API keys.
+    rich_markup_mode=None,
+)
+# Each module here is a subcommand of the same name, unless its name starts with an underscore.
+for name in (module.name for module in pkgutil.iter_modules(__path__)):
+    if not name.startswith("_"):
+        app.command()(pkgutil.resolve_name(f"{__name__}.{name}:{name}"))
 
 
 def main() -> None:
-    app()
+    sys.path.append(str(Path.cwd()))  # So that `my_bots:MyBot` finds a module in the current folder.
+    try:
+        app()
+    except (ValueError, OSError) as error:
+        notes = "".join(f" ({note})" for note in getattr(error, "__notes__", ()))
+        sys.exit(printable(f"Error: {error}{notes}"))

@@ -1,0 +1,3 @@
+from liarsarena.cli import main
+
+main()
