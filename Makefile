@@ -1,0 +1,42 @@
+# Each target sets up .venv first if it has to.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test slow lint bench
+
+demo: $(VENV)/.base
+	$(BIN)/liarsarena run
+
+test: $(VENV)/.dev
+	$(BIN)/pytest --numprocesses auto
+
+slow: $(VENV)/.dev
+	LIARSARENA_SLOW=1 $(BIN)/pytest --numprocesses auto
+
+# mypy cannot follow the folders' mapping into one package, so it checks an installed copy.
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf build
+	$(INSTALL) --no-deps --no-build-isolation --no-compile --target build/typed .
+	cd build/typed && $(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p liarsarena
+
+bench: $(VENV)/.peers
+	$(BIN)/pytest benchmarks
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.base: pyproject.toml | $(BIN)/python
+	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/python
+	$(INSTALL) --editable '.[dev]'
+	touch $@ $(VENV)/.base
+
+$(VENV)/.peers: benchmarks/requirements.txt $(VENV)/.dev
+	$(INSTALL) --requirement benchmarks/requirements.txt
+	touch $@

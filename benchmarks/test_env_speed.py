@@ -1,0 +1,170 @@
+"""The environments against OpenSpiel and others, all playing uniformly random legal moves.
+
+A step is one player's decision. Times include resets, choosing the move, and building the observation and mask.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from random import random
+from typing import Any
+
+import numpy as np
+import pytest
+
+import liarsarena as la
+from liarsarena.core.threads import thread_count
+
+Work = Callable[[], int]
+
+
+def holdem(seats: int, hands: int = 1) -> dict[str, Any]:
+    """Every hand starts at 100 big blinds."""
+    return {"num_players": seats, "stacks": 200, "blinds": (1, 2), "max_hands": hands, "cash": True}
+
+
+def aec_loop(env: Any, episodes: int = 100) -> Work:
+    def work() -> int:
+        steps = 0
+        for _ in range(episodes):
+            env.reset()
+            for _agent in env.agent_iter():
+                observation, _reward, terminated, truncated, _info = env.last()
+                if terminated or truncated:
+                    env.step(None)
+                else:
+                    legal = observation["action_mask"].nonzero()[0]
+                    env.step(legal[int(random() * len(legal))])
+                    steps += 1
+        return steps
+
+    return work
+
+
+def vector_loop(vec: Any) -> Work:
+    vec.reset(seed=0)
+
+    def work() -> int:
+        for _ in range(20):
+            _kept = vec.step(vec.sample_actions())  # Alive during the next step, as in a training loop.
+        return 20 * vec.num_envs
+
+    return work
+
+
+def open_spiel(seats: int) -> Work:
+    game = pytest.importorskip("pyspiel").load_game(
+        "universal_poker",
+        {
+            "betting": "nolimit",
+            "bettingAbstraction": "fcpa",
+            "numPlayers": seats,
+            "blind": "2 1" if seats == 2 else "1 2" + " 0" * (seats - 2),
+            "firstPlayer": "2 1 1 1" if seats == 2 else "3 1 1 1",
+            "stack": " ".join(["200"] * seats),
+            "numRounds": 4,
+            "numSuits": 4,
+            "numRanks": 13,
+            "numHoleCards": 2,
+            "numBoardCards": "0 3 1 1",
+        },
+    )
+
+    def work() -> int:
+        steps = 0
+        for _ in range(100):
+            state = game.new_initial_state()
+            while not state.is_terminal():
+                legal = state.legal_actions()  # Also the quickest way to deal a card.
+                if not state.is_chance_node():
+                    state.observation_tensor()
+                    steps += 1
+                state.apply_action(legal[int(random() * len(legal))])
+            state.returns()
+        return steps
+
+    return work
+
+
+def pokers(seats: int) -> Work:
+    """pokers has no observation, so this builds a small one: the cards, the pot and each seat's chips."""
+    engine = pytest.importorskip("pokers")
+
+    def work() -> int:
+        steps = 0
+        for seed in range(100):
+            state = engine.State.from_seed(n_players=seats, button=0, sb=1, bb=2, stake=200, seed=seed)
+            while not state.final_state and state.status == engine.StateStatus.Ok:
+                players, tensor = state.players_state, np.zeros(105 + seats, np.float32)
+                for card in players[state.current_player].hand:
+                    tensor[4 * int(card.rank) + int(card.suit)] = 1
+                for card in state.public_cards:
+                    tensor[52 + 4 * int(card.rank) + int(card.suit)] = 1
+                tensor[104:] = [state.pot, *(player.stake for player in players)]
+                legal = state.legal_actions
+                state = state.apply_action(engine.Action(legal[int(random() * len(legal))], 2))
+                steps += 1
+        return steps
+
+    return work
+
+
+@pytest.mark.parametrize("seats", [2, 6])
+def test_aec_hands(race, seats):
+    ours = aec_loop(la.poker_v0(**holdem(seats)))
+    race(f"Hold'em, AEC loop, {seats} seats", ours, open_spiel(seats), peer="OpenSpiel", target=2, unit="steps")
+
+
+@pytest.mark.parametrize("seats", [2, 6])
+def test_aec_sessions(race, seats):
+    ours, work = aec_loop(la.poker_v0(**holdem(seats, 20)), 5), f"Hold'em, AEC loop, {seats} seats, 20-hand sessions"
+    race(work, ours, open_spiel(seats), peer="OpenSpiel", target=2.5, unit="steps")
+
+
+def test_aec_against_pokers(race):
+    ours = aec_loop(la.poker_v0(**holdem(6)))
+    race("Hold'em, AEC loop, 6 seats", ours, pokers(6), peer="pokers", target=None, unit="steps")
+
+
+@pytest.mark.parametrize(("seats", "target"), [(2, 55), (6, 40)])
+def test_vector(race, seats, target):
+    ours, work = vector_loop(la.make_vec("poker", 1024, **holdem(seats))), f"Hold'em, 1,024 envs, {seats} seats"
+    race(work, ours, open_spiel(seats), peer="OpenSpiel", target=target, unit="steps")
+
+
+@pytest.mark.skipif(thread_count(None) < 2, reason="needs two cores")
+@pytest.mark.parametrize("seats", [2, 6])
+def test_vector_threads(race, seats):
+    two, one = (vector_loop(la.make_vec("poker", 4096, threads=threads, **holdem(seats))) for threads in (2, 1))
+    work = f"Hold'em, 4,096 envs, {seats} seats, two threads"
+    race(work, two, one, peer="one thread", target=1.4, unit="steps", wall=True)
+
+
+FIRST_STEP = "import liarsarena; env = liarsarena.poker_v0(); env.reset(); env.last(); env.step(1)"
+
+
+def python(*arguments: Any, **variables: str) -> None:
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=os.environ | variables)
+
+
+def test_first_start(limit, tmp_path):
+    work = "Import to first step, the first time"
+    limit(work, lambda: python("-c", FIRST_STEP, NUMBA_CACHE_DIR=str(tmp_path)), seconds=20, rounds=1)
+
+
+def test_cached_start(limit):
+    limit("Import to first step, cached", lambda: python("-c", FIRST_STEP), seconds=1.5)
+
+
+def test_run_command(limit, tmp_path_factory):
+    def run() -> None:
+        python("-m", "liarsarena", "run", "--out", tmp_path_factory.mktemp("run"))
+
+    limit("`liarsarena run`: 50 recorded sessions", run, seconds=5)
+
+
+@pytest.mark.skipif("LIARSARENA_TEST_DATA" not in os.environ, reason="needs the real hands")
+def test_verify_command(limit):
+    hands = f"{os.environ['LIARSARENA_TEST_DATA']}/phh"
+    limit("`liarsarena verify`: 7,986 real hands", lambda: python("-m", "liarsarena", "verify", hands), seconds=5)

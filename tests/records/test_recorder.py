@@ -1,0 +1,169 @@
+import copy
+import json
+
+import numpy as np
+import pytest
+
+import liarsarena as la
+from liarsarena.records.episode import RecordError
+from liarsarena.records.verify import verify
+from tests.support import future, tables, walk
+
+
+class Talker:
+    name = "Zoë 玩家"
+
+    def act(self, decision):
+        return la.Choice(decision.legal_moves[-1], "line one\nline\u2028two", trace=({"tokens": np.int64(3)},))
+
+
+def record(folder, seed=0, **settings):
+    env = la.wrappers.Recorder(la.poker_v0(**{"num_players": 3, "max_hands": 3} | settings), folder)
+    la.play(env, ["tight", "calling", "loose"], seed=seed)
+    return env.path
+
+
+def rewrite(path, change):
+    lines = [json.loads(line) for line in path.read_text().splitlines()]
+    change(lines)
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+
+
+def first(lines, kind):
+    return next(line for line in lines if line.get("kind") == kind)
+
+
+@pytest.mark.parametrize(("game", "settings"), tables(), ids=str)
+def test_any_aec_loop_is_recorded_whole_and_reruns(game, settings, tmp_path):
+    env = la.wrappers.Recorder(la.make(game, **settings), tmp_path)
+    for seed in range(2):
+        steps = sum(1 for _ in walk(env, seed)) - 1
+        run = la.load(env.path)
+        episode = run.episodes[0]
+        assert (run.decisions["source"] == "agent").sum() == steps
+        assert episode.outcome == env.outcome()
+        for seat, agent in enumerate(env.possible_agents):
+            assert [event for event in episode.events if event.seen_by(seat)] == env.events(agent)
+        assert [verdict.status for verdict in verify(env.path)] == ["match"]
+
+
+def test_the_tables(tmp_path):
+    env = la.wrappers.Recorder(la.poker_v0(num_players=3, max_hands=2), tmp_path)
+    outcomes = [la.play(env, ["tight", "tight", Talker()], seed=seed) for seed in range(2)]
+    run = la.load(tmp_path)
+    assert run.results["player"].tolist() == ["tight", "tight-2", "Zoë 玩家"] * 2
+    assert run.results["reward"].tolist() == [reward for outcome in outcomes for reward in outcome.rewards]
+    assert run.results["place"].tolist() == [place for outcome in outcomes for place in outcome.places]
+    talker = run.decisions.query("player == 'Zoë 玩家'").iloc[0]
+    assert (talker["reasoning"], talker["source"]) == ("line one\nline\u2028two", "agent")
+    assert [{"tokens": 3}] in [data.get("trace") for data in run.events["data"]]
+
+
+def test_the_leaderboard_interval_is_students_t(tmp_path):
+    from scipy.stats import ttest_1samp
+
+    for seed in range(6):
+        record(tmp_path, seed)
+    run = la.load(tmp_path)
+    interval = ttest_1samp(run.results.query("player == 'loose'")["reward"], 0).confidence_interval()
+    assert run.leaderboard().loc["loose", ["low", "high"]].tolist() == pytest.approx(interval)
+    assert la.load(record(tmp_path)).leaderboard()["low"].isna().all()
+
+
+def test_it_reruns_from_its_cards_without_the_seed(tmp_path):
+    path = record(tmp_path)
+    rewrite(path, lambda lines: lines[0].update(seed=None))
+    assert next(verify(path)).status == "match"
+
+
+def test_a_second_recorder_adds_to_the_folder(tmp_path):
+    path = record(tmp_path)
+    before = path.read_bytes()
+    assert record(tmp_path, seed=1) != path
+    with pytest.raises(FileExistsError):
+        la.wrappers.Recorder(la.poker_v0(), tmp_path).reset(options={"episode": 0})
+    assert path.read_bytes() == before
+
+
+def test_a_kill_at_any_byte_leaves_a_readable_record(tmp_path):
+    path = record(tmp_path, max_hands=1)
+    whole, events = path.read_bytes(), la.load(path).episodes[0].events
+    for size in range(0, len(whole) - 1, 7):
+        path.write_bytes(whole[:size])
+        assert next(verify(path)).status in ("explained", "skipped")
+        if (lines := whole[: size + 1].count(b"\n")) > 0:
+            assert la.load(path).episodes[0].events == events[: lines - 1]
+            assert la.load(path).unfinished == [0]
+
+
+def test_a_kill_within_a_character_too(tmp_path):
+    env = la.wrappers.Recorder(la.poker_v0(num_players=2), tmp_path)
+    env.reset(seed=0)
+    env.step(la.Choice(1, reasoning="玩家"))
+    whole = env.path.read_bytes()
+    env.path.write_bytes(whole[: whole.index("玩".encode()) + 1])
+    assert la.load(tmp_path).unfinished == [0]
+
+
+def test_each_step_is_on_disk_before_the_next(tmp_path):
+    env = la.wrappers.Recorder(la.poker_v0(), tmp_path)
+    for steps, _ in enumerate(walk(env, 0, limit=5)):
+        assert len(la.load(tmp_path).decisions) == steps
+
+
+def test_an_illegal_move_and_a_copy_record_nothing(tmp_path):
+    env = la.wrappers.Recorder(la.poker_v0(), tmp_path)
+    env.reset(seed=0)
+    before = env.path.read_bytes()
+    with pytest.raises(la.IllegalMove):
+        env.step(la.Choice(la.Move("check"), "oops"))
+    for twin in (env.clone(), copy.deepcopy(env), env.resample("player_0")):
+        twin.step(1)
+    assert future(copy.deepcopy(env), 0) == future(env, 0)
+    env.close()
+    assert env.path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda lines: first(lines, "win")["data"].update(amount=7), "hand 1: the record has win"),
+        (lambda lines: first(lines, "decision")["data"].update(move="raise", amount=11), "hand 1: illegal move"),
+        (lambda lines: first(lines, "decision").update(seat=(first(lines, "decision")["seat"] + 1) % 3), "out of turn"),
+        (lambda lines: first(lines, "decision").update(data={}), "hand 1: illegal move"),
+        (lambda lines: first(lines, "round_start").update(data={}), "cannot be set up"),
+        (lambda lines: lines.remove(first(lines, "blind")), "hand 1"),
+        (lambda lines: lines.pop(-2), "before the game is over"),
+        (lambda lines: lines[-1]["result"].update(rewards=[0, 0, 0]), "the record ends in"),
+    ],
+)
+def test_verify_names_a_changed_record(tmp_path, cli, change, message):
+    path = record(tmp_path)
+    rewrite(path, change)
+    code, printed = cli("verify", path)
+    assert code == 1
+    assert path.name in printed
+    assert message in printed
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda lines: lines.insert(3, "junk"), "line 4"),
+        (lambda lines: lines[0].update(version=2), "needs a newer liarsarena"),
+        (lambda lines: lines[0].pop("game"), "line 1: game"),
+        (lambda lines: lines[2].update(seat=9), "no seat 9"),
+        (lambda lines: lines.append(lines[1]), "follows the result"),
+    ],
+)
+def test_a_damaged_file_is_named(tmp_path, change, message):
+    rewrite(record(tmp_path), change)
+    with pytest.raises(RecordError, match=f"episode-000000.jsonl.*{message}"):
+        la.load(tmp_path)
+
+
+def test_a_record_saved_on_windows_reads_the_same(tmp_path):
+    path = record(tmp_path)
+    clean = la.load(path).episodes
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n"))
+    assert la.load(path).episodes == clean
