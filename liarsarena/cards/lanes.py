@@ -143,7 +143,7 @@ def traced(function: Function, *, only_for: tuple[Any, ...] = ()) -> Function:
             result = trace(context, ir.IRBuilder(rehearsal.append_basic_block()), argument_types, rehearsal.args)
             return _type_of(result)(*argument_types)
 
-    @lower_builtin(function, *only_for or [types.VarArg(types.Any)])  # type: ignore[untyped-decorator]
+    @lower_builtin(function, *only_for or [types.VarArg(types.Any)])
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _unwrap(context, builder, trace(context, builder, signature.args, values))
 
@@ -227,7 +227,7 @@ def store(array: Any, start: Any, lanes: Lanes) -> None:
     builder.store(lanes.value, builder.bitcast(builder.gep(array, [start.value]), lanes.value.type.as_pointer()), 1)
 
 
-@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+@intrinsic(prefer_literal=True)
 def stack(typing_context: Any, example: Any, count: Any) -> Any:
     """Room for a constant `count` of values like `example`, unset, that lasts until the calling function returns."""
 
