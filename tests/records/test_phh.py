@@ -77,6 +77,11 @@ def test_a_hand_loads_as_an_episode(tmp_path):
         ("[20, 100, 100]", "[20, 100, nan]", "starting_stacks"),
         ("antes = [0, 0, 0]", "antes = [0, 0]", "antes has 2 entries"),
         ("min_bet = 2", "", "min_bet"),
+        ('"NT"', '""', "not a PHH code"),
+        ("finishing_stacks = [60, 160, 0]", "winnings = [0, 0, 220]", "wrong players"),
+        ('"d db 2c7d9h"', '"d db 2c", "d db 7d9h"', "no such deal"),
+        ('"d db Jc",', '"d db Jc", "d dh p1 AsAh"', "before the betting"),
+        ('"p1 cc"', '"p1 sm", "p1 cc"', "mucked"),
         ("min_bet = 2", "min_bet 2", "not valid TOML"),
     ],
 )
@@ -89,6 +94,7 @@ def test_a_bad_hand_fails_and_says_why(tmp_path, old, new, message):
 @pytest.mark.parametrize(
     ("fields", "expected"),
     [
+        ({"starting_stacks": [20, 100, float("inf")]}, ("skipped", "a stack is unknown")),
         ({"variant": "FT"}, ("skipped", "variant FT, not no-limit hold'em")),
         ({"finishing_stacks": None}, ("explained", "legal, with no finishing stacks to compare")),
         ({"finishing_stacks": [58, 157, 0], "currency": "USD"}, ("explained", "matches before rake")),
@@ -118,12 +124,14 @@ def test_unknown_cards_stay_unknown_and_decide_nothing(tmp_path):
     assert judge(tmp_path, HAND.replace("QsQh", "????")) == ("match", "")
     assert la.load(tmp_path).events.query("kind == 'hole_cards'")["data"].iloc[2] == {"cards": ["??", "??"]}
     assert judge(tmp_path, HAND.replace("AsAh", "????"))[0] == "skipped"
+    assert judge(tmp_path, HAND.replace("AsAh", "????").replace("160", "9999"))[0] == "failed"
 
 
 def test_a_mucked_hand_loses_unseen(tmp_path):
     text = HAND.replace('"d db Jc",', '"d db Jc", "p1 sm"').replace("[60, 160, 0]", "[0, 220, 0]")
     assert judge(tmp_path, text) == ("match", "")
     assert la.load(tmp_path).events.query("kind == 'show'")["player"].tolist() == ["Bo", "Cy"]
+    assert judge(tmp_path, HAND.replace('"d db Jc",', '"d db Jc", "p2 sm", "p3 sm"'))[0] == "skipped"
 
 
 def test_a_file_as_people_save_it(tmp_path):
@@ -193,6 +201,15 @@ def test_pokerkit_settles_our_exports_alike(tmp_path, cli, table):
         assert not state.status
         split = any(sum(map(bool, getattr(step, "amounts", ()))) > 1 for step in state.operations)
         assert state.stacks == pytest.approx(hand.finishing_stacks, abs=len(hand.players) if split else 0, rel=0)
+
+
+@pytest.mark.parametrize(
+    "fields", [{"finishing_stacks": [220, 0, 0]}, {"finishing_stacks": [58, 157, 0], "venue": "x"}]
+)
+def test_export_keeps_a_hands_own_account(tmp_path, cli, fields):
+    before = judge(tmp_path, with_fields(**fields))
+    cli("export", "hand.phh", "--format", "phh", "--out", "again.phh")
+    assert judge(tmp_path, (tmp_path / "again.phh").read_text()) == before != ("match", "")
 
 
 def test_export_never_overwrites(tmp_path, cli):

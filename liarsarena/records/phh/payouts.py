@@ -21,12 +21,21 @@ def compare(episode: Episode, outcome: Outcome, fields: Fields, scale: int, unse
     `unseen` are the seats whose unknown cards went to showdown. We have them lose, which the record must bear out.
     """
     wins = [event for event in episode.events if event.kind == "win"]
+    if fields.finishing_stacks and round((sum(fields.finishing_stacks) - sum(fields.starting_stacks)) * scale) > 0:
+        episode.faults.append(f"wrong payout: the record ends with {fields.finishing_stacks}, more than it began with")
+        return
     if any(win.seat in unseen for win in wins):
         raise Unplayable("the cards that won the showdown are unknown")
     if fields.finishing_stacks is None:
         if unseen:
             raise Unplayable("a hand at showdown is unknown, and there are no finishing stacks")
-        episode.remarks.append("legal, with no finishing stacks to compare")
+        # Sites differ on whether winnings count rake and returned bets, so only the winners can be compared.
+        paid = {seat for seat, chips in enumerate(fields.winnings or ()) if chips > 0}
+        winners, refunded = ({e.seat for e in episode.events if e.kind == kind} for kind in ("win", "refund"))
+        if paid and not winners <= paid <= winners | refunded:
+            episode.faults.append(f"wrong payout: the record's winnings, {fields.winnings}, go to the wrong players")
+        else:
+            episode.remarks.append("legal, with no finishing stacks to compare")
         return
     ours = [stack + reward for stack, reward in zip(fields.starting_stacks, outcome.rewards, strict=True)]
     gaps = [round((mine - theirs) * scale, 3) for mine, theirs in zip(ours, fields.finishing_stacks, strict=True)]

@@ -1,5 +1,7 @@
 """Reading PHH: each no-limit hold'em hand is replayed through our rules, and becomes an episode."""
 
+import math
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -44,10 +46,12 @@ def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
 
 def _episode(origin: str, hand: dict[str, Any], tables: dict[int, HandReplay]) -> Episode:
     variant = hand.pop("variant", None)
-    if not isinstance(variant, str):
-        raise ValueError("variant is missing")
+    if not (isinstance(variant, str) and re.fullmatch(r"\s*[A-Za-z0-9/]+\s*", variant)):
+        raise ValueError("variant is missing" if variant is None else f"variant {variant!r:.40} is not a PHH code")
     if variant.strip().upper() != "NT":
         raise Unplayable(f"variant {variant}, not no-limit hold'em")
+    if isinstance(stacks := hand.get("starting_stacks"), list) and math.inf in stacks:
+        raise Unplayable("a stack is unknown")
     fields = Fields.model_validate(hand)
     count, steps = len(fields.starting_stacks), _steps(fields)
     forced = [*fields.starting_stacks, *fields.antes, *fields.blinds_or_straddles, fields.min_bet]
@@ -65,13 +69,13 @@ def _episode(origin: str, hand: dict[str, Any], tables: dict[int, HandReplay]) -
         events = [_in_units(event, scale) for event in events]
         outcome = Outcome(tuple(reward / scale for reward in outcome.rewards), outcome.places)
     players = distinct_names(fields.players or (f"p{seat + 1}" for seat in range(count)))
-    tags = (fields.model_extra or {}) | {"blinds_or_straddles": fields.blinds_or_straddles}
+    tags = fields.model_dump(exclude={"starting_stacks", "actions", "players"}, exclude_none=True)
     header = Header(game="poker", players=players, tags=tags)
     episode = Episode(header, events, outcome, origin)
     live = table.live_seats()
     unseen = {seat for seat in live if len(live) > 1 and len(setup.holes[seat]) < 2 and seat not in setup.mucking}
-    if setup.mucking.issuperset(live) and len(live) > 1:
-        raise Unplayable("every hand at showdown is mucked")
+    if len(live) > 1 and any(event.kind == "win" and event.seat in setup.mucking for event in events):
+        raise Unplayable("every hand in a pot is mucked")
     compare(episode, outcome, fields, scale, unseen)
     return episode
 
@@ -122,15 +126,20 @@ def _setup(fields: Fields, steps: list[tuple[str, Step]], scale: int) -> Setup:
 
 
 def _play(table: HandReplay, steps: list[tuple[str, Step]], scale: int, fields: Fields) -> None:
-    on_board, idle_check = 0, True
+    on_board, idle_check, betting, mucked = 0, True, False, set[int]()
     for action, (verb, seat, amount, cards) in steps:
         try:
             if verb == "db":
                 on_board += len(cards)
-                if on_board > BOARD_SIZES[table.street]:
+                if on_board > BOARD_SIZES[table.street] or on_board not in BOARD_SIZES:
                     raise ValueError("no such deal is due")
-            elif verb in ("dh", "sm"):
-                continue
+            elif verb == "dh":
+                if betting:
+                    raise ValueError("hole cards come before the betting")
+            elif verb == "sm":
+                mucked.update(() if cards else (seat,))
+            elif seat in mucked:
+                raise ValueError("that hand is mucked")
             elif table.is_over:
                 # PokerKit asks the last seat with chips to check, though nobody is left to bet against.
                 if not (verb == "cc" and idle_check and table.sole_mover() == seat):
@@ -146,6 +155,7 @@ def _play(table: HandReplay, steps: list[tuple[str, Step]], scale: int, fields: 
                 table.check_or_call()
             else:
                 table.fold()
+            betting = betting or verb != "dh"
         except ValueError as error:
             unit = f" (in chips of {1 / scale:g})" if scale > 1 and verb == "cbr" else ""
             raise ValueError(f"illegal action {action!r}: {error}{unit}") from None

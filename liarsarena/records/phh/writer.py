@@ -40,20 +40,23 @@ def _hand(events: list[Event], episode: Episode) -> dict[str, Any]:
     seats = [seat for step in range(1, len(stacks) + 1) if stacks[seat := (button + step) % len(stacks)]]
     antes = {event.seat: event.data["amount"] for event in events if event.kind == "ante"}
     listed = seats[::-1] if len(seats) == 2 else seats
-    # A short stack pays less than its blind, or nothing after an ante, but the blind still sets the price.
-    due = episode.header.tags.get("blinds_or_straddles") or [start["small_blind"], start["big_blind"]]
-    return {
+    fields = {
         "variant": "NT",
         "ante_trimming_status": not any(event.data["dead"] for event in events if event.kind == "ante"),
         "antes": [antes.get(seat, 0) for seat in listed],
-        "blinds_or_straddles": due + [0] * (len(seats) - len(due)),
+        "blinds_or_straddles": [start["small_blind"], start["big_blind"]] + [0] * (len(seats) - 2),
         "min_bet": start["big_blind"],
         "starting_stacks": [stacks[seat] for seat in seats],
         "actions": _actions(events, seats),
-        "hand": episode.header.tags.get("hand", events[0].round),
+        "hand": events[0].round,
         "players": [episode.header.players[seat] for seat in seats],
         "finishing_stacks": [round(stacks[seat] + end["rewards"][seat], 8) for seat in seats],
     }
+    if "blinds_or_straddles" not in episode.header.tags:
+        return fields
+    # The hand came from PHH. It keeps its own account, which may be after rake, and gains no result that it lacked.
+    del fields["finishing_stacks"], fields["hand"]
+    return fields | episode.header.tags
 
 
 def _actions(events: list[Event], seats: Sequence[int]) -> list[str]:
