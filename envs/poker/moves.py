@@ -52,12 +52,12 @@ class Turn:
         label = f"call {self._call - self._bet}{' (all in)' * (self._call == self._most)}"
         return Move("call", self._call, id=CHECK_OR_CALL, label=label)
 
-    def _raising(self, total: int, span: str = "") -> Move:
+    def _raising(self, total: int, span: str = "", action: int = LEAST_RAISE) -> Move:
         if total == self._most:
             return Move("all_in", total, id=self._all_in, label=f"all in, to {total}")
         verb = "raise to" if self._current_bet else "bet"
         label = f"{verb} any total from {span}" if span else f"{verb} {total}"
-        return Move(self.verb, total, (), LEAST_RAISE, label, self._least, self._most)
+        return Move(self.verb, total, (), action, label, self._least, self._most)
 
     def _indexed(self, action: int) -> Move:
         if action == FOLD:
@@ -66,7 +66,7 @@ class Turn:
             return self._matching()
         total = _describe()(self._table, self._state, action)[-1]
         if self._legal >> action & 1:
-            return self._raising(total)
+            return self._raising(total, action=action)
         self._check_raise(total, f"action {action} is masked: ")
         raise IllegalMove(f"action {action} is masked: another action already makes it {total}")
 

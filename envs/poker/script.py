@@ -33,10 +33,10 @@ def _fill(row: Array, deal: Mapping[str, Any], num_seats: int) -> None:
     for key in deal:
         if key not in ("hands", "board"):
             raise ValueError(unknown("key", key, ("hands", "board")))
-    hands = deal.get("hands") or [None] * num_seats
+    hands = [None] * num_seats if deal.get("hands") is None else deal["hands"]
     if isinstance(hands, str) or len(hands) != num_seats:
         raise ValueError(f"hands must list {num_seats} hands, one for each seat, with None for a random one")
-    board = parse_cards(deal.get("board") or "")
+    board = parse_cards("" if deal.get("board") is None else deal["board"])
     if len(board) > FIRST_HOLE:
         raise ValueError(f"a board has at most 5 cards, not {len(board)}")
     row[: len(board)] = board

@@ -35,7 +35,7 @@ class PokerSettings(GameSettings):
     )
     """(small, big), or a schedule of them. A level's third number replaces `ante`. The last level stays."""
     hands_per_level: HandCount = 5
-    ante: Chips = 0
+    ante: Chips | None = None
     big_blind_ante: bool = False
     """The big blind alone pays the ante, which is one big blind unless given."""
     max_hands: HandCount = 20
@@ -82,7 +82,7 @@ class PokerSettings(GameSettings):
     def levels(self) -> list[tuple[int, int, int]]:
         """Each level's small blind, big blind and ante."""
         return [
-            (small, big, ante[0] if ante else self.ante or big * self.big_blind_ante)
+            (small, big, ante[0] if ante else big * self.big_blind_ante if self.ante is None else self.ante)
             for small, big, *ante in self.blinds
         ]
 

@@ -29,7 +29,9 @@ def evaluate(cards: Any) -> Any:
             if value := _one_hand()(bytes(cards)):
                 return value
         except (TypeError, ValueError):
-            pass  # The cards are written out, or wrong: the parser knows which.
+            # The cards are written out, or wrong: the parser knows which. Or these are rows.
+            if all(isinstance(row, list | tuple | np.ndarray) for row in cards):
+                return np.array([evaluate(row) for row in cards], np.int32)
     elif isinstance(cards, np.ndarray) and cards.ndim > 1:
         return _evaluate_rows(cards)
     hand = parse_cards(cards)

@@ -7,6 +7,8 @@ from numbers import Integral
 
 def whole_number(name: str, value: object, least: int, most: int) -> int:
     """`value` as an int, if it is a whole number from `least` to `most`."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)  # People write 1e6.
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
         raise ValueError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}")
     return int(value)

@@ -173,3 +173,8 @@ def test_importing_compiles_nothing():
         "import liarsarena.cards as c; assert not (c.evaluator.hand_value.signatures or c.sampling.sample.signatures)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_list_of_lists_is_a_batch():
+    rows = [[0, 1, 2, 3, 4], ["As", "Ks", "Qs", "Js", "Ts", "2c"]]
+    assert evaluate(rows).tolist() == [evaluate("2c2d2h2s3c"), evaluate("AsKsQsJsTs")]

@@ -162,3 +162,10 @@ for hands in (20_000, {scaled(100_000, 1_000_000)}):
 """
     early, late = map(int, subprocess.check_output([sys.executable, "-c", program]).split())
     assert late < early * 1.02
+
+
+def test_a_big_blind_ante_is_one_big_blind_unless_given():
+    antes = [
+        la.poker_v0(big_blind_ante=True, **given).settings.levels[0][2] for given in ({}, {"ante": 0}, {"ante": 3})
+    ]
+    assert antes == [10, 0, 3]
