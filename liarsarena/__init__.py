@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from liarsarena.core.moves import Choice, IllegalMove, Move
     from liarsarena.core.vector import make_vec
     from liarsarena.core.view import View
+    from liarsarena.envs.liars_bar.env import liars_bar_v0
     from liarsarena.envs.poker.env import poker_v0
 
 # envs/, wrappers/ and baselines/ lie beside this folder in a checkout, and inside it once installed.
@@ -34,6 +35,7 @@ __all__ = [
     "evaluate",
     "games",
     "hand_name",
+    "liars_bar_v0",
     "load",
     "make",
     "make_vec",
@@ -54,6 +56,7 @@ _HOMES = {
     "core.moves": ("Choice", "IllegalMove", "Move"),
     "core.vector": ("make_vec",),
     "core.view": ("View",),
+    "envs.liars_bar.env": ("liars_bar_v0",),
     "envs.poker.env": ("poker_v0",),
 }
 _SUBPACKAGES = ("analysis", "arena", "baselines", "cards", "envs", "records", "wrappers")
@@ -81,3 +84,5 @@ register_agent("calling", "liarsarena.baselines.poker:CallingStation", "poker")
 register_agent("tight", "liarsarena.baselines.poker:Tight", "poker")
 register_agent("loose", "liarsarena.baselines.poker:LooseAggressive", "poker")
 register_agent("equity", "liarsarena.baselines.poker:EquityPlayer", "poker")
+
+register_game("liars_bar", "liarsarena.envs.liars_bar.env:LiarsBarEnv", ("random",) * 4)

@@ -26,6 +26,14 @@ def first(members: int) -> int:
 
 
 @inline
+def nth(members: int, passed: int) -> int:
+    """The member that has `passed` members before it."""
+    for _ in range(passed):
+        members &= members - 1
+    return trailing_zeros(members)
+
+
+@inline
 def next_after(members: int, seat: int) -> int:
     """The next member clockwise from `seat`, which is itself the last to be tried."""
     later = members & (-2 << seat)

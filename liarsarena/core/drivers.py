@@ -15,7 +15,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from liarsarena.core.bits import first, has, size
+from liarsarena.core.bits import has, nth, size
 from liarsarena.core.jit import inline, kernel, threaded_kernel
 from liarsarena.core.kernel_state import (
     BETWEEN_ROUNDS,
@@ -181,8 +181,5 @@ def sample_legal(legal: Array, seed: int, draw: int, actions: Array) -> None:
     """Choose uniformly among each state's legal actions."""
     stream = open_stream(seed, draw)
     for index in range(len(legal)):
-        options = legal[index]
-        passed, stream = below(stream, size(options))
-        for _ in range(passed):
-            options &= options - 1
-        actions[index] = first(options)
+        passed, stream = below(stream, size(legal[index]))
+        actions[index] = nth(legal[index], passed)

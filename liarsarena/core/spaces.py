@@ -29,3 +29,9 @@ def layout(**widths: int) -> dict[str, slice]:
     """Consecutive named slices of an observation."""
     ends = np.cumsum(list(widths.values())).tolist()
     return {name: slice(end - width, end) for (name, width), end in zip(widths.items(), ends, strict=True)}
+
+
+def seated_layout(table: dict[str, slice], seat: dict[str, slice], num_seats: int) -> dict[str, slice]:
+    """The table's features by name, then each seat's as `seat_0.name` and so on, where seat 0 is the observer."""
+    parts = table | {f"seat_{offset}.{name}": part for offset in range(num_seats) for name, part in seat.items()}
+    return layout(**{name: part.stop - part.start for name, part in parts.items()})

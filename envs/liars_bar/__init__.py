@@ -1,0 +1,1 @@
+"""Liar's Bar: bluffing with cards, settled with a revolver."""
