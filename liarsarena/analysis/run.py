@@ -4,13 +4,18 @@ import warnings
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from liarsarena.analysis.leaderboard import leaderboard
+from liarsarena.analysis.story import story
 from liarsarena.core.events import DECISION
 from liarsarena.records.episode import Episode, Skipped
 from liarsarena.records.files import read_all
+
+if TYPE_CHECKING:
+    from liarsarena.analysis.liars_bar import LiarsBarTables
 
 
 class Run:
@@ -69,6 +74,17 @@ class Run:
         if len(games := sorted({episode.header.game for episode in self.episodes})) > 1:
             raise ValueError(f"a leaderboard is for one game, and these records mix {' and '.join(games)}")
         return leaderboard(self.results)
+
+    def replay(self, episode: int = 0, player: str | None = None, thinking: bool = False) -> str:
+        """One episode in words, as `player` saw it, or with nothing hidden."""
+        return "\n".join(story(self.episodes[episode], player, thinking))
+
+    @cached_property
+    def liars_bar(self) -> "LiarsBarTables":
+        """Rounds, plays, challenges and endgames of the games of Liar's Bar."""
+        from liarsarena.analysis.liars_bar import LiarsBarTables
+
+        return LiarsBarTables(self.episodes)
 
     def __repr__(self) -> str:
         counts = {"unfinished": len(self.unfinished), "skipped": len(self.skipped)}

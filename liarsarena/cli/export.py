@@ -12,8 +12,8 @@ from liarsarena.core.text import printable
 
 def export(
     paths: Annotated[list[Path], typer.Argument(help="Records, or folders of them.")],
-    format: Annotated[str, typer.Option(help="phh")],
-    out: Annotated[Path, typer.Option(help="Where to write. Nothing is overwritten.")],
+    format: Annotated[str, typer.Option(help="phh or liars-bar-llm.")],
+    out: Annotated[Path, typer.Option(help="A file for phh, and a folder for liars-bar-llm. Nothing is overwritten.")],
 ) -> None:
     """Write records in another format."""
     from liarsarena.records.files import WRITERS, read_all

@@ -5,12 +5,18 @@ from collections.abc import Sequence
 
 from liarsarena.core.env import GameEnv
 from liarsarena.core.events import DECISION, NOTE, TALK, Event, decided
+from liarsarena.core.moves import Choice
 from liarsarena.core.text import printable
 
 
 def quoted(text: str) -> str:
     """Somebody's words on one line and in quotes, so that they cannot pass for the game's own."""
     return printable(json.dumps(text, ensure_ascii=False))
+
+
+def thinking(choice: Choice | None) -> str:
+    """What a model thought on the way to a move."""
+    return "\n\n".join(str(call["thinking"]) for call in (choice.trace if choice else ()) if call.get("thinking"))
 
 
 def tell_talk(event: Event, names: Sequence[str]) -> str:

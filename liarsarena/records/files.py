@@ -16,10 +16,12 @@ READERS = {
     ".jsonl": "liarsarena.records.jsonl:read",
     ".phh": "liarsarena.records.phh.reader:read",
     ".phhs": "liarsarena.records.phh.reader:read",
+    ".json": "liarsarena.records.liars_bar_llm.reader:read",
 }
 # A writer takes episodes and a new path, and returns a sentence on what it wrote.
 WRITERS = {
     "phh": "liarsarena.records.phh.writer:write",
+    "liars-bar-llm": "liarsarena.records.liars_bar_llm.writer:write",
 }
 
 
@@ -56,21 +58,27 @@ def read_file(path: Path) -> Iterator[Episode | Skipped]:
         yield Skipped(str(path), f"not UTF-8 text (byte {error.start:,}): save it as UTF-8", damaged=True)
 
 
-def read_all(*paths: str | PathLike[str]) -> tuple[list[Episode], list[Skipped]]:
-    """Every episode under the paths, and what was passed over. Raises RecordError on damage."""
-    episodes, skipped = [], []
+def each_episode(*paths: str | PathLike[str], skipped: list[Skipped] | None = None) -> Iterator[Episode]:
+    """The episodes under the paths, one at a time. Raises RecordError on damage, or if there are none."""
+    skipped, found = [] if skipped is None else skipped, False
     for file in record_files(*paths):
         for entry in read_file(file):
             if isinstance(entry, Episode):
-                episodes.append(entry)
+                found = True
+                yield entry
             elif entry.damaged:
                 raise RecordError(f"{entry.origin}: {entry.reason}")
             else:
                 skipped.append(entry)
-    if not episodes:
+    if not found:
         reason = f" ({skipped[0].origin}: {skipped[0].reason})" if skipped else ""
         raise RecordError(f"no episodes in {', '.join(map(str, paths))}{reason}")
-    return episodes, skipped
+
+
+def read_all(*paths: str | PathLike[str]) -> tuple[list[Episode], list[Skipped]]:
+    """Every episode under the paths, and what was passed over."""
+    skipped: list[Skipped] = []
+    return list(each_episode(*paths, skipped=skipped)), skipped
 
 
 def _natural_order(path: Path) -> list[str]:

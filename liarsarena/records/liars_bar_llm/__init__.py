@@ -1,0 +1,1 @@
+"""The JSON records of LYiHub/liars-bar-llm."""
