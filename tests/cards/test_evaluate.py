@@ -177,4 +177,4 @@ def test_importing_compiles_nothing():
 
 def test_a_list_of_lists_is_a_batch():
     rows = [[0, 1, 2, 3, 4], ["As", "Ks", "Qs", "Js", "Ts", "2c"]]
-    assert evaluate(rows).tolist() == [evaluate("2c2d2h2s3c"), evaluate("AsKsQsJsTs")]
+    assert la.evaluate(rows).tolist() == [la.evaluate("2c2d2h2s3c"), la.evaluate("AsKsQsJsTs")]
