@@ -1,12 +1,6 @@
-"""The environments against OpenSpiel and others, all playing uniformly random legal moves.
-
-A step is one player's decision. Times include resets, choosing the move, and building the observation and mask.
-"""
+"""Hold'em against OpenSpiel and others."""
 
 import os
-import subprocess
-import sys
-from collections.abc import Callable
 from random import random
 from typing import Any
 
@@ -14,77 +8,13 @@ import numpy as np
 import pytest
 
 import liarsarena as la
+from benchmarks.loops import Work, aec_loop, open_spiel, python, vector_loop
 from liarsarena.core.threads import thread_count
-
-Work = Callable[[], int]
 
 
 def holdem(seats: int, hands: int = 1) -> dict[str, Any]:
     """Every hand starts at 100 big blinds."""
     return {"num_players": seats, "stacks": 200, "blinds": (1, 2), "max_hands": hands, "cash": True}
-
-
-def aec_loop(env: Any, episodes: int = 100) -> Work:
-    def work() -> int:
-        steps = 0
-        for _ in range(episodes):
-            env.reset()
-            for _agent in env.agent_iter():
-                observation, _reward, terminated, truncated, _info = env.last()
-                if terminated or truncated:
-                    env.step(None)
-                else:
-                    legal = observation["action_mask"].nonzero()[0]
-                    env.step(legal[int(random() * len(legal))])
-                    steps += 1
-        return steps
-
-    return work
-
-
-def vector_loop(vec: Any) -> Work:
-    vec.reset(seed=0)
-
-    def work() -> int:
-        for _ in range(20):
-            _kept = vec.step(vec.sample_actions())  # Alive during the next step, as in a training loop.
-        return 20 * vec.num_envs
-
-    return work
-
-
-def open_spiel(seats: int) -> Work:
-    game = pytest.importorskip("pyspiel").load_game(
-        "universal_poker",
-        {
-            "betting": "nolimit",
-            "bettingAbstraction": "fcpa",
-            "numPlayers": seats,
-            "blind": "2 1" if seats == 2 else "1 2" + " 0" * (seats - 2),
-            "firstPlayer": "2 1 1 1" if seats == 2 else "3 1 1 1",
-            "stack": " ".join(["200"] * seats),
-            "numRounds": 4,
-            "numSuits": 4,
-            "numRanks": 13,
-            "numHoleCards": 2,
-            "numBoardCards": "0 3 1 1",
-        },
-    )
-
-    def work() -> int:
-        steps = 0
-        for _ in range(100):
-            state = game.new_initial_state()
-            while not state.is_terminal():
-                legal = state.legal_actions()  # Also the quickest way to deal a card.
-                if not state.is_chance_node():
-                    state.observation_tensor()
-                    steps += 1
-                state.apply_action(legal[int(random() * len(legal))])
-            state.returns()
-        return steps
-
-    return work
 
 
 def pokers(seats: int) -> Work:
@@ -142,10 +72,6 @@ def test_vector_threads(race, seats):
 
 
 FIRST_STEP = "import liarsarena; env = liarsarena.poker_v0(); env.reset(); env.last(); env.step(1)"
-
-
-def python(*arguments: Any, **variables: str) -> None:
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=os.environ | variables)
 
 
 def test_first_start(limit, tmp_path):

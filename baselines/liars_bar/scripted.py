@@ -27,14 +27,14 @@ class Uniform(Policy):
 class Scripted(Policy):
     """Follows its style, but when last with cards it passes with an all-true hand, and challenges with any other."""
 
+    most_cards = MAX_PLAY
+
     @abstractmethod
     def challenge_rate(self, spots: Spots) -> Array | float: ...
 
     @abstractmethod
     def lie_rate(self, spots: Spots) -> Array | float:
         """How often it lies when it has the choice."""
-
-    most_cards = MAX_PLAY
 
     def weights(self, observations: Array, masks: Array) -> Array:
         spots, weights = Spots(observations), np.empty(masks.shape)
@@ -67,7 +67,7 @@ class Bluffer(Scripted):
 
 
 class CardCounter(Scripted):
-    """Plays one card at a time, doubts claims that the deck makes unlikely, and takes fewer chances as its gun fills."""
+    """Plays one card at a time, doubts claims that the deck makes unlikely, and dares less with each shot taken."""
 
     most_cards = 1
 
@@ -75,10 +75,10 @@ class CardCounter(Scripted):
         claimant = spots.claimant
         could_be_true = _COULD_HOLD[spots.true_dealt, spots.claims[spots.rows, claimant].sum(1)]
         doubt = 1 - 0.7 * could_be_true  # Even a seat that could tell the truth may not.
-        own, other = (1 / (CHAMBERS - shots) for shots in (spots.shots[:, 0], spots.shots[spots.rows, claimant]))
-        # A good hand and a dangerous gun are both reasons to wait.
-        needed = 0.2 + 0.4 * spots.true / (spots.true + spots.false) + 0.3 * own / (own + other)
-        return np.clip(0.5 + 5 * (doubt - needed), 0, 1)
+        own_chambers, other_chambers = CHAMBERS - spots.shots[:, 0], CHAMBERS - spots.shots[spots.rows, claimant]
+        # A true card to play and a dangerous gun are both reasons to wait.
+        needed = 0.3 + 0.35 * (spots.true > 0) + 0.2 * other_chambers / (own_chambers + other_chambers)
+        return np.clip(0.5 + 2 * (doubt - needed), 0, 1)
 
     def lie_rate(self, spots: Spots) -> Array:
-        return 0.4 * (1 - spots.shots[:, 0] / CHAMBERS)
+        return 0.15 * (1 - spots.shots[:, 0] / CHAMBERS)

@@ -58,7 +58,7 @@ def solve_round(tree: Tree, payoffs: Array, tremble: float = 0.0) -> Array:
 
 
 def solve(last_must_challenge: bool = False) -> Equilibrium:
-    """The whole game, in about two minutes."""
+    """The whole game, in under a minute."""
     tree = round_tree(last_must_challenge)
     # Only the worth of a round with no shot, against that of the other two endings, sets one round apart from another.
     # It is so rare an ending that chances of winning from a first guess are already close enough to fix that worth.

@@ -1,5 +1,6 @@
 """A record's events as rounds: each with its snapshot, and each play joined to its answer and its outcome."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -55,26 +56,29 @@ class Step(NamedTuple):
     move: Move
 
 
-def rounds_of(events: Sequence[Event]) -> list[Round]:
+def rounds_of(events: Sequence[Event], origin: str) -> list[Round]:
+    """The rounds of one game. `origin` names it in an error."""
     rounds: list[Round] = []
-    notes, choice = list[Event](), None
-    for event in events:
-        if event.kind == NOTE:
-            notes.append(event)
-        elif event.kind == ROUND_START:
-            rounds.append(Round(event.round, **event.data, events=[event]))
-        else:
-            choice = decided(event) if event.kind == DECISION else choice
-            _add(rounds[-1], event, choice)
-            choice = None if event.kind in ("cards_played", "pass", "challenge") else choice
+    choice = None
     # A note is logged after the next deal, so it is placed by the round that it follows.
-    waiting = sorted(notes, key=lambda note: note.data.get("after_round", note.round))[::-1]
-    held: dict[tuple[int, int], str] = {}
+    revisions: dict[int, dict[tuple[int, int], str]] = defaultdict(dict)
+    for event in events:
+        kind, number, seat, data, _ = event
+        try:
+            if kind == ROUND_START:
+                rounds.append(Round(number, **data, events=[event]))
+            elif kind != NOTE:
+                choice = decided(event) if kind == DECISION else choice
+                _add(rounds[-1], event, choice)
+                choice = None if kind in ("cards_played", "pass", "challenge") else choice
+            elif seat is not None and data.get("about") is not None:
+                revisions[int(data["after_round"])][seat, data["about"]] = data["text"]
+        except (LookupError, TypeError):
+            raise ValueError(f"{origin}: a {kind} of round {number} is damaged or out of place") from None
+    held, waiting = dict[tuple[int, int], str](), sorted(revisions, reverse=True)
     for round in rounds:
-        while waiting and waiting[-1].data.get("after_round", waiting[-1].round) < round.number:
-            _, _, holder, note, _ = waiting.pop()
-            if holder is not None and note.get("about") is not None:
-                held[holder, note["about"]] = note["text"]
+        while waiting and waiting[-1] < round.number:
+            held |= revisions[waiting.pop()]
         round.opinions = held.copy()
     return rounds
 

@@ -32,7 +32,7 @@ class LiarsBarTables:
 
     def __init__(self, episodes: Sequence[Episode]) -> None:
         self._games = [
-            (number, episode, rounds_of(episode.events))
+            (number, episode, rounds_of(episode.events, episode.origin))
             for number, episode in enumerate(episodes)
             if episode.header.game == "liars_bar"
         ]

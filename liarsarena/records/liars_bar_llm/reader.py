@@ -18,13 +18,15 @@ from liarsarena.records.liars_bar_llm.fields import NO_OPINION, NONE, GameFields
 
 
 def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
+    if not any(name in text for name in ("player_names", "play_history")):  # A folder of runs may hold any JSON.
+        yield Skipped(str(path), "not a liars-bar-llm game" if text.strip() else "the file is empty")
+        return
     try:
         document = from_json(text)
     except ValueError as error:
         raise RecordError(f"{path}: not valid JSON: {error}") from None
-    if not (isinstance(document, dict) and ("player_names" in document or "game_id" in document)):
-        yield Skipped(str(path), "not a liars-bar-llm game")
-        return
+    if not isinstance(document, dict):
+        raise RecordError(f"{path}: expected one game, as a JSON object")
     try:
         game = GameFields.model_validate(document)
     except ValidationError as error:
@@ -43,7 +45,7 @@ def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
         except ValueError as error:
             faults[number] = explain(error) if isinstance(error, ValidationError) else str(error)
             unreadable[str(number)] = fields
-    faults = faults_of(rounds_of(scribe.events), names) | faults
+    faults = faults_of(rounds_of(scribe.events, str(path)), names) | faults
     tags = {"game_id": game.game_id} | ({"unreadable_rounds": unreadable} if unreadable else {})
     header = Header(game="liars_bar", players=names, settings={"num_players": len(names)}, tags=tags)
     outcome = None if game.winner is None else scribe.outcome(names.index(game.winner))
@@ -99,7 +101,7 @@ class _Scribe:
         self._last_rounds = [number if seat in states else last for seat, last in enumerate(self._last_rounds)]
         if round.round_id != number:
             return f"its round_id is {round.round_id}"
-        if not sorted(round.round_players) == sorted(state.player_name for state in round.player_initial_states):
+        if sorted(round.round_players) != sorted(state.player_name for state in round.player_initial_states):
             return "round_players and player_initial_states name different players"
         return ""
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from liarsarena.core.loop import distinct_names
 from liarsarena.core.narration import thinking
 from liarsarena.core.text import counted
 from liarsarena.envs.liars_bar.rounds import Play, Round, rounds_of
@@ -28,8 +27,9 @@ def write(episodes: Iterable[Episode], path: Path) -> str:
     """Put each game in a new file in the folder `path`, or a single game in the new file `path`, if it is `.json`."""
     games = [_game(episode) for episode in episodes]
     if path.suffix.lower() != ".json":
-        # Lower case, since two names that differ only in case are one file on some systems.
-        stems = distinct_names(re.sub(r"[^\w-]", "_", game.game_id.lower(), flags=re.ASCII)[:100] for game in games)
+        stems = [re.sub(r"[^\w-]", "_", game.game_id, flags=re.ASCII)[:100] for game in games]
+        if len({stem.lower() for stem in stems}) < len(stems):
+            stems = [f"{stem}-{number}" for number, stem in enumerate(stems)]
         files = [path / f"{stem}.json" for stem in stems]
     elif len(games) == 1:
         files = [path]
@@ -51,7 +51,7 @@ def _game(episode: Episode) -> GameFields:
     rounds: dict[int, Any] = {
         int(number): fields for number, fields in header.tags.get("unreadable_rounds", {}).items()
     }
-    rounds |= {round.number: _round(round, names) for round in rounds_of(episode.events)}
+    rounds |= {round.number: _round(round, names) for round in rounds_of(episode.events, episode.origin)}
     rewards = episode.outcome.rewards if episode.outcome else ()
     return GameFields(
         game_id=str(header.tags.get("game_id") or Path(episode.origin).stem),
