@@ -48,3 +48,13 @@ def cli(capsys, monkeypatch, tmp_path):
         return code or 0, printed.out + printed.err
 
     return run
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A chat server on loopback, with the waits between attempts cut short."""
+    from tests.llm.server import Server
+
+    monkeypatch.setattr("liarsarena.llm.client.FIRST_WAIT", 0.002)
+    with Server() as running:
+        yield running

@@ -1,5 +1,8 @@
 """Wrappers that work on every game."""
 
+from liarsarena.core.agent import Notes
+from liarsarena.wrappers.lifetime import Lifetime
+from liarsarena.wrappers.memory import Memory
 from liarsarena.wrappers.recorder import Recorder
 
-__all__ = ["Recorder"]
+__all__ = ["Lifetime", "Memory", "Notes", "Recorder"]

@@ -1,11 +1,12 @@
 """Writes each episode to disk as it is played."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from liarsarena.core.events import Event
 from liarsarena.core.moves import Action, Choice
 from liarsarena.records.episode import Header
 from liarsarena.records.jsonl import RecordWriter, episode_path
@@ -15,7 +16,8 @@ from liarsarena.wrappers.base import Wrapper
 class Recorder(Wrapper):
     """Records every episode in a new file in `folder`, and never touches a file that is already there.
 
-    `reset` takes three more options: `players` (names by seat), `episode` (its number) and `tags` (kept in the header).
+    `reset` takes four more options: `players` (names by seat), `episode` (its number), `tags` (kept in the header) and
+    `resume`, with which an unfinished `episode` is played again from its start and carried on in the same file.
     A clone, copy or pickle is of the game alone, and records nothing.
     """
 
@@ -41,7 +43,8 @@ class Recorder(Wrapper):
             options={name: options[name] for name in self._game.option_names if name in options},
             tags=options.get("tags", {}),
         )
-        if "episode" in options and episode_path(self.folder, header.episode).exists():
+        resume = "episode" in options and bool(options.get("resume"))
+        if "episode" in options and not resume and episode_path(self.folder, header.episode).exists():
             raise FileExistsError(f"{episode_path(self.folder, header.episode)} is already recorded")
         self._record()
         self.env.reset(seed=seed, options=options)
@@ -49,7 +52,7 @@ class Recorder(Wrapper):
         self._stop()
         while self._writer is None:
             try:
-                self._writer = RecordWriter(episode_path(self.folder, header.episode), header)
+                self._writer = RecordWriter(episode_path(self.folder, header.episode), header, resume)
             except FileExistsError:
                 if "episode" in options:
                     raise
@@ -60,11 +63,20 @@ class Recorder(Wrapper):
     def step(self, action: Action | None) -> None:
         if action is None and self._game.is_over:
             self.env.step(None)
+            self._record()
             return
         if self._writer is None and self._game.agents and not self._game.is_over:
-            raise RuntimeError("this episode began before the recording: call reset() on the Recorder")
+            raise RuntimeError("this episode is not being recorded: call reset() on the Recorder")
         self.env.step(action if isinstance(action, Choice) else Choice(action))  # type: ignore[arg-type]
         self._record()
+
+    def remember(self, answers: Mapping[str, Any]) -> None:
+        self.env.remember(answers)
+        self._record()
+
+    def ahead(self) -> Iterator[Event]:
+        """The events of a resumed episode that are on record, and that play has not yet reached."""
+        return self._writer.ahead() if self._writer else iter(())
 
     def close(self) -> None:
         self._record()
@@ -77,10 +89,14 @@ class Recorder(Wrapper):
     def _record(self) -> None:
         events = self._news()
         if self._writer is not None:
-            self._writer.write(events)
-            if self._game.is_over:
-                self._writer.finish(self._game.outcome())
-                self._writer = None
+            try:
+                self._writer.write(events)
+                if self._game.is_over and not getattr(self.env, "is_reflecting", False):
+                    self._writer.finish(self._game.outcome())
+                    self._writer = None
+            except BaseException:
+                self._stop()  # Later events must not follow a gap.
+                raise
 
     def _stop(self) -> None:
         if self._writer is not None:

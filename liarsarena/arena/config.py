@@ -2,63 +2,173 @@
 
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import Field, PlainValidator, SerializeAsAny, field_validator, model_validator
 
+from liarsarena.core.checks import unknown
 from liarsarena.core.env import GameEnv
 from liarsarena.core.loop import distinct_names
-from liarsarena.core.registry import default_field, make
+from liarsarena.core.registry import default_field, game_type, make
 from liarsarena.core.settings import Settings, Whole
+from liarsarena.llm.settings import AgentSettings, Amount
+from liarsarena.wrappers.lifetime import MAX_NOTES, Seeding
+from liarsarena.wrappers.memory import RECENT_EVENTS
 
 MAX_EPISODES = 10**6
+MAX_PLAYERS = 1000
+
+Name = Annotated[str, Field(min_length=1, max_length=100)]
+Count = Annotated[Whole, Field(ge=1, le=1024)]
 
 
-class Player(Settings):
-    name: Annotated[str, Field(min_length=1, max_length=100)] | None = None
+class CodePlayer(Settings):
+    name: Name | None = None
     agent: str
     """A registered name, or `my_package.bots:MyBot`."""
+
+
+class ModelPlayer(AgentSettings):
+    name: Name | None = None
+
+
+def _is_model(player: Any) -> bool:
+    return isinstance(player, Mapping) and "agent" not in player
+
+
+def _player(values: Any) -> CodePlayer | ModelPlayer:
+    if isinstance(values, CodePlayer | ModelPlayer):
+        return values
+    for name in values if isinstance(values, Mapping) else ():
+        if name not in (known := [*CodePlayer.model_fields, *ModelPlayer.model_fields]):
+            raise ValueError(unknown("setting", name, known))
+        if name not in CodePlayer.model_fields and not _is_model(values):
+            raise ValueError(f"{name!r} is a setting of a model, and this player has an 'agent'")
+    if _is_model(values) and "model" not in values:
+        raise ValueError("a player needs an 'agent', or a 'model' and its 'base_url'")
+    return ModelPlayer.parse(values) if _is_model(values) else CodePlayer.parse(values)
+
+
+Player = SerializeAsAny[Annotated[CodePlayer | ModelPlayer, PlainValidator(_player)]]
+
+
+def player_from_word(word: str) -> dict[str, str]:
+    """A player as a command line names it: an agent, or MODEL@URL, which #KEY_VARIABLE may follow."""
+    model, at, address = word.strip().partition("@http")
+    url, _, variable = address.partition("#")
+    if not at:
+        return {"agent": word.strip()}
+    return {"model": model, "base_url": f"http{url}"} | ({"api_key_env": variable} if variable else {})
+
+
+class MemorySettings(Settings):
+    seeding: Seeding = "fresh"
+    past: str | None = None
+    """Another run's folder or store, or a text file, from which `past` and `normal` start."""
+    consolidate: str | None = None
+    """A function to replace `keep_latest`, as `my_package.notes:merge`."""
+    notebook_limit: Annotated[Whole, Field(ge=0, le=MAX_NOTES)] = MAX_NOTES
+    recent_events: Annotated[Whole, Field(ge=0, le=1000)] = RECENT_EVENTS
+
+    @field_validator("seeding", mode="before")
+    @classmethod
+    def _known_seeding(cls, seeding: Any) -> Any:
+        if seeding not in get_args(Seeding):
+            raise ValueError(unknown("seeding", seeding, get_args(Seeding)))
+        return seeding
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.seeding == "past" and self.past is None:
+            raise ValueError("seeding 'past' needs the path of the notes: set past")
+        if self.seeding == "fresh" and self.past is not None:
+            raise ValueError("seeding 'fresh' would ignore past: set seeding to 'past' or 'normal'")
+        return self
 
 
 class ArenaConfig(Settings):
     game: str = "poker"
     episodes: Annotated[Whole, Field(ge=1, le=MAX_EPISODES)] = 50
+    """At least this many: a duplicate set, or a lap of a round robin, is always completed."""
     seed: Annotated[Whole, Field(ge=0)] = 0
+    duplicate: bool = False
+    """Play each deal once from every seat."""
     table: dict[str, Any] = {}  # noqa: RUF012
-    """The game's keyword arguments. The seat count follows the players."""
-    players: tuple[Player, ...] = ()
+    """The game's keyword arguments. The seat count follows the players, if the game has room for them."""
+    memory: MemorySettings = MemorySettings()
+    models: dict[str, Any] = {}  # noqa: RUF012
+    """Settings for each model that does not give its own."""
+    players: Annotated[tuple[Player, ...], Field(max_length=MAX_PLAYERS)] = ()
+    budget: Amount | None = None
+    """In the unit of the prices."""
+    concurrency: Count = 64
+    """Episodes with models that are in play at once."""
+    workers: Count | None = None
+    """Processes for episodes without models. By default all cores, once a run proves long enough to gain by them."""
 
     @model_validator(mode="before")
     @classmethod
-    def _seat_defaults(cls, values: Any) -> Any:
-        if isinstance(values, Mapping) and "players" not in values:
-            field = default_field(str(values.get("game", "poker")))
-            return {**values, "players": [{"agent": agent} for agent in field]}
-        return values
+    def _fill_in_players(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        players, shared = values.get("players", default_field(str(values.get("game", "poker")))), values.get("models")
+        if not isinstance(players, list | tuple):
+            raise ValueError("players must be a list: begin each one with [[players]]")
+        shared = shared if isinstance(shared, Mapping) else {}
+        for name in shared.keys() - AgentSettings.model_fields.keys():
+            raise ValueError(f"models: {unknown('setting', name, AgentSettings.model_fields)}")
+        players = [player_from_word(player) if isinstance(player, str) else player for player in players]
+        return {**values, "players": [_with_shared(player, shared) for player in players]}
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         given = [player.name for player in self.players if player.name]
         if repeats := [name for name in given if given.count(name) > 1]:
             raise ValueError(f"two players are named {repeats[0]!r}")
-        if self.table.get("num_players", len(self.players)) != len(self.players):
-            raise ValueError(
-                f"table.num_players is {self.table['num_players']}, but {len(self.players)} players are listed"
-            )
-        self.make_env()
+        if len(self.players) < (seats := len(self.make_env().possible_agents)):
+            raise ValueError(f"the table has {seats} seats, but the players number only {len(self.players)}")
+        for name, player in self.model_players.items():
+            if self.budget is not None and player.input_price is None:
+                raise ValueError(f"a budget needs the input_price and output_price of {name}; they may be 0")
         return self
 
     @property
     def names(self) -> list[str]:
-        return distinct_names(player.name or player.agent for player in self.players)
+        return distinct_names(
+            player.name or (player.agent if isinstance(player, CodePlayer) else player.model) for player in self.players
+        )
+
+    @property
+    def model_players(self) -> dict[str, ModelPlayer]:
+        named = zip(self.names, self.players, strict=True)
+        return {name: player for name, player in named if isinstance(player, ModelPlayer)}
 
     def make_env(self) -> GameEnv:
-        return make(self.game, **self.table | {"num_players": len(self.players)})
+        """The game, with a seat for each player if it has room, and otherwise with its usual number."""
+        game_type(self.game)
+        with suppress(ValueError):
+            return make(self.game, **{"num_players": len(self.players)} | self.table)
+        return make(self.game, **self.table)
+
+
+def _with_shared(player: Any, shared: Mapping[str, Any]) -> Any:
+    if not _is_model(player):
+        return player
+    if "base_url" in shared and player.get("base_url", shared["base_url"]) != shared["base_url"]:
+        shared = {name: value for name, value in shared.items() if name != "api_key_env"}  # That key is not for here.
+    return {**shared, **player}
 
 
 def read_config(path: Path) -> dict[str, Any]:
+    """The file's values, with its paths taken from the file's own folder."""
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        values = tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise ValueError(f"{path} is not valid TOML in UTF-8: {error}") from None
+    players = values["players"] if isinstance(values.get("players"), list) else []
+    for section, name in [(values.get("memory"), "past"), *((s, "prompts") for s in (values.get("models"), *players))]:
+        if isinstance(section, dict) and isinstance(section.get(name), str):
+            section[name] = str(path.expanduser().parent / Path(section[name]).expanduser())
+    return values

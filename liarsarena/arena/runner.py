@@ -1,44 +1,239 @@
-"""Playing a tournament."""
+"""Playing a tournament, or what is left of one."""
 
-import random
-from collections.abc import Callable, Mapping
+import hashlib
+import time
+import warnings
+from collections import deque
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from liarsarena.analysis.run import Run, load
-from liarsarena.arena.config import ArenaConfig, read_config
-from liarsarena.core.loop import play
-from liarsarena.core.registry import make_agent
-from liarsarena.core.seeds import derive_seed
-from liarsarena.wrappers.recorder import Recorder
+from liarsarena.arena import pools
+from liarsarena.arena.config import ArenaConfig, CodePlayer, read_config
+from liarsarena.arena.folder import FINISHED, LEDGER, claimed, default_folder
+from liarsarena.arena.models import Models
+from liarsarena.arena.schedule import Fixture, schedule
+from liarsarena.arena.table import Table, uses_memory
+from liarsarena.arena.tally import Result, Tally
+from liarsarena.core.events import DECISION
+from liarsarena.core.loop import checked_agent
+from liarsarena.core.threads import thread_count
+from liarsarena.llm.errors import BudgetSpent, Stopped
+from liarsarena.llm.ledger import Ledger
+from liarsarena.llm.settings import OPERATIONAL
+from liarsarena.records.episode import Episode, RecordError
+from liarsarena.records.files import read_file
+from liarsarena.records.jsonl import episode_path
+from liarsarena.records.lines import replace_file
+from liarsarena.wrappers.lifetime import STORE_NAME, Lifetime, written
+
+if TYPE_CHECKING:
+    from liarsarena.analysis.run import Run
+
+Config: TypeAlias = ArenaConfig | Mapping[str, Any] | str | PathLike[str]
+Chain: TypeAlias = Sequence[Fixture]
+"""Fixtures that must be played in order, since memory passes from each to the next."""
+
+WORTH_A_POOL = 5.0
+"""Seconds of play that make up for starting other processes."""
+LARGEST_BATCH = 16
 
 
-def run(
-    config: ArenaConfig | Mapping[str, Any] | str | PathLike[str],
-    out: str | PathLike[str],
-    on_episode: Callable[[], None] = lambda: None,
-) -> Run:
-    """Play and record a tournament in the new or empty folder `out`, and return its records."""
-    config = ArenaConfig.parse(read_config(Path(config)) if isinstance(config, str | PathLike) else config)
-    agents = [make_agent(player.agent, config.game) for player in config.players]
-    folder = Path(out).expanduser()
-    if folder.exists() and any(folder.iterdir()):
-        raise FileExistsError(f"{folder} is not empty: choose a new folder, since a run is never overwritten")
-    env = Recorder(config.make_env(), folder)
+def run(config: Config, out: str | PathLike[str] | None = None, *, ray: str | None = None) -> "Run":
+    """Play or resume a tournament in the folder `out`, and return its records.
+
+    A spent budget gives a warning and the run so far. Any other stop raises Stopped. The same call resumes either.
+    """
+    from liarsarena.analysis.run import Run, load
+
+    tournament = Tournament(config, out, ray=ray)
     try:
-        for episode in range(config.episodes):
-            order = seating(len(agents), episode, config.seed)
-            options = {"episode": episode, "players": [config.names[player] for player in order]}
-            play(env, [agents[player] for player in order], derive_seed(config.seed, "episode", episode), options)
-            on_episode()
-    finally:
-        env.close()
-    return load(folder)
+        tournament.play()
+    except BudgetSpent as stop:
+        warnings.warn(f"the run is unfinished: {stop}", stacklevel=2)
+    return load(tournament.folder) if any(tournament.folder.glob("episode-*")) else Run([])
 
 
-def seating(count: int, episode: int, seed: int) -> list[int]:
-    """The player in each seat. In each `count` episodes everybody sits everywhere, and then the neighbours change."""
-    lap, shift = divmod(episode, count)
-    order = random.Random(derive_seed(seed, "seating", lap)).sample(range(count), count)
-    return order[shift:] + order[:shift]
+class Tournament:
+    """Making one checks the whole configuration, and neither writes nor sends anything. `play` does the rest.
+
+    Another thread may watch `tally` and `ledger`, and call `stop`.
+    """
+
+    def __init__(self, config: Config, out: str | PathLike[str] | None = None, *, ray: str | None = None) -> None:
+        config = ArenaConfig.parse(read_config(Path(config)) if isinstance(config, str | PathLike) else config)
+        if ray is not None and ray != "auto" and ":" not in ray:
+            raise ValueError(f"ray: give the address of a running cluster, such as 10.0.0.1:6379 or auto, not {ray!r}")
+        self.config, self._ray, names = config, ray, config.names
+        self._remembering = {
+            name
+            for name, player in zip(names, config.players, strict=True)
+            if not isinstance(player, CodePlayer) or uses_memory(checked_agent(player.agent, config.game))
+        }
+        self._models, env = Models(config), config.make_env()
+        self.fixtures = schedule(len(names), len(env.possible_agents), config.episodes, config.seed, config.duplicate)
+        start = Lifetime.load(config.memory.past) if config.memory.past else Lifetime.blank()
+        start.refuse_known(config.game, (fixture.seed for fixture in self.fixtures))
+        if start.players and not start.briefing and start.players.keys().isdisjoint(names):
+            raise ValueError(f"memory.past has the notes of {', '.join(start.players)}, and none of them is playing")
+        entrants = [
+            player.model_dump(mode="json", exclude={*OPERATIONAL}, exclude_none=True)
+            | {"name": name, "alias": start.alias(name)}
+            | ({"prompts": self._models.prompts[name].label} if name in self._models.prompts else {})
+            for name, player in zip(names, config.players, strict=True)
+        ]
+        self.aliases = {name: start.aliases[name] for name in names}
+        self._table = Table(config, start, entrants)
+        self._consolidate = self._table.consolidate
+        notes = config.memory.past and hashlib.blake2b(start.model_dump_json().encode(), digest_size=8).hexdigest()
+        self._manifest = config.model_dump(mode="json", include={"game", "episodes", "seed", "duplicate"}) | {
+            "table": env.settings.model_dump(mode="json"),
+            "memory": config.memory.model_dump(mode="json") | {"past": notes},
+            "players": entrants,
+            "prompts": {prompts.label: prompts.sources for prompts in self._models.prompts.values()},
+        }
+        self.folder = default_folder(self._manifest) if out is None else Path(out).expanduser()
+        self.tally, self.ledger = Tally(names, self.fixtures), Ledger()
+        self._errors: list[BaseException] = []
+
+    def play(self) -> None:
+        """Play every fixture that is not finished. Raises Stopped if some are left."""
+        has_models = bool(self._models.prompts)
+        self.tally, self._errors = Tally(self.tally.names, self.fixtures), []
+        with claimed(self.folder, self._manifest), ExitStack() as stack:
+            begun = self._read_records()
+            chains = [chain for chain in self._chains() if chain[-1].episode not in self.tally.finished]
+            ledger = Ledger(self.folder / LEDGER if has_models else None, self.config.budget)
+            self.ledger = stack.enter_context(closing(ledger))
+            stack.enter_context(closing(self._models)).connect(ledger)
+            if not begun:
+                self._models.try_each()
+            self._play(chains, begun)
+            try:
+                self._save_lifetime()
+            except OSError as error:
+                self._fail(error)
+            if self._errors:
+                raise self._errors[0]
+            (self.folder / FINISHED).touch()
+
+    def stop(self) -> None:
+        """Let the requests under way finish, and start no others."""
+        self.ledger.stop(Stopped("interrupted"))
+
+    def _chains(self) -> list[Chain]:
+        if self.config.memory.seeding != "normal" or not self._remembering:
+            return [[fixture] for fixture in self.fixtures]
+        rotations = self.fixtures[-1].rotation + 1
+        return [self.fixtures[rotation::rotations] for rotation in range(rotations)]
+
+    def _play(self, chains: list[Chain], begun: set[int]) -> None:
+        models = {index for index, name in enumerate(self.tally.names) if name in self._models.prompts}
+        waiting, working = list[Chain](), list[Chain]()
+        for chain in chains:
+            has_model = not all(models.isdisjoint(fixture.players) for fixture in chain)
+            (waiting if has_model else working).append(chain)
+        threads = min(self.config.concurrency, len(waiting))
+        with ThreadPoolExecutor(threads or 1, "liarsarena-episode") as pool:
+            try:
+                # With one at a time this thread plays, so that a person at the table can interrupt it.
+                started = [(pool.submit if threads > 1 else _now)(self._play_here, chain) for chain in waiting]
+                self._play_scripted(working, begun)
+                for future in filter(None, started):
+                    future.result()
+            except Exception as error:
+                self._fail(error)
+            except BaseException:
+                self.stop()
+                raise
+
+    def _play_scripted(self, chains: list[Chain], begun: set[int]) -> None:
+        queue = deque[Chain]()
+        for chain in chains:
+            (self._play_here if chain[0].episode in begun else queue.append)(chain)
+        workers, times = thread_count(None) if self.config.workers is None else self.config.workers, list[float]()
+        while queue and not self._ray and (workers == 1 or len(queue) == 1 or self._is_short(queue, times)):
+            start = time.perf_counter()
+            self._play_here(queue.popleft())
+            times.append(time.perf_counter() - start)
+            self.ledger.check()
+        if not queue:
+            return
+        elsewhere = pools.cluster(self._table, self._ray) if self._ray else pools.processes(self._table, workers)
+        with elsewhere as pool:
+            left, size = list(queue), max(min(len(queue) // (4 * pool.size), LARGEST_BATCH), 1)
+            for fixture, result, record in pool.play(left[at : at + size] for at in range(0, len(left), size)):
+                replace_file(episode_path(self.folder, fixture.episode), record)
+                self.tally.finish(fixture.episode, result)
+                self.ledger.check()
+
+    def _is_short(self, queue: Sequence[Chain], times: list[float]) -> bool:
+        """Whether the rest is best played here. The first episode says nothing, since it may compile the game."""
+        if self.config.workers is not None or len(queue[0]) > 1:
+            return False
+        return len(times) < 4 or sum(times[1:]) / (len(times) - 1) * len(queue) < WORTH_A_POOL
+
+    def _play_here(self, chain: Chain) -> None:
+        try:
+            self.ledger.check()
+            played = self._table.play_chain(chain, self.folder, self.tally.finished, self._models.agent, self._hear)
+            for fixture, result in played:
+                self.tally.finish(fixture.episode, result)
+                if fixture is not chain[-1]:
+                    self.ledger.check()
+        except Exception as error:
+            self._fail(error)
+
+    def _hear(self, name: str, source: str) -> None:
+        if name in self._models.prompts:
+            self.tally.decided(name, source)
+
+    def _fail(self, error: Exception) -> None:
+        if isinstance(error, OSError) and error.strerror:
+            error, cause = Stopped(f"{error.strerror}: {error.filename or self.folder}"), error
+            error.__cause__ = cause
+        self._errors.append(error)
+        if not isinstance(error, Stopped) or error.stops_all:
+            self.ledger.stop(error if isinstance(error, Stopped) else Stopped(f"an episode failed: {error}"))
+
+    def _read_records(self) -> set[int]:
+        """Tally the finished episodes, and return the numbers of all that have a file."""
+        files = {file.name for file in self.folder.glob("episode-*")}
+        begun = [
+            fixture for fixture in self.fixtures if files and episode_path(self.folder, fixture.episode).name in files
+        ]
+        for fixture in begun:
+            path = episode_path(self.folder, fixture.episode)
+            for entry in read_file(path):
+                if isinstance(entry, Episode) and entry.outcome and path.read_bytes().endswith(b"\n"):
+                    self._recount(fixture, entry)
+                elif not isinstance(entry, Episode) and entry.damaged:
+                    raise RecordError(f"{entry.origin}: {entry.reason}")
+        return {fixture.episode for fixture in begun}
+
+    def _recount(self, fixture: Fixture, episode: Episode) -> None:
+        names = episode.header.players
+        aliases = [self.aliases[name] for name in names]
+        notes = {
+            name: written(episode.events, at, aliases) for at, name in enumerate(names) if name in self._remembering
+        }
+        for kind, _, seat, data, _ in episode.events:
+            if kind == DECISION:
+                self._hear(names[seat or 0], data["source"])
+        assert episode.outcome
+        self.tally.finish(fixture.episode, Result(episode.outcome, notes))
+
+    def _save_lifetime(self) -> None:
+        """One store over all finished episodes in order. No episode of this run reads it."""
+        lifetime = self._table.start.model_copy(deep=True)
+        for episode, result in sorted(self.tally.finished.items()) if self._remembering else ():
+            lifetime.learn(self.config.game, self.fixtures[episode].seed, result.notes, self._consolidate)
+        if self._remembering:
+            lifetime.save(self.folder / STORE_NAME)
+
+
+def _now(function: Any, *arguments: Any) -> None:
+    function(*arguments)

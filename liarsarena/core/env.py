@@ -12,10 +12,22 @@ from typing import Any, ClassVar, Self
 from gymnasium.spaces import Dict
 from pettingzoo import AECEnv
 
-from liarsarena.core.agent import Decision, Observation
+from liarsarena.core.agent import Briefing, Decision, Observation, Tool
 from liarsarena.core.checks import unknown
-from liarsarena.core.events import DECISION, NOTE, TALK, Event, EventLog, decision_event
-from liarsarena.core.moves import Action, Choice, IllegalMove, Move
+from liarsarena.core.events import (
+    CONTEXT,
+    DECISION,
+    LIFETIME,
+    NOTE,
+    REFLECTION,
+    ROUND_END,
+    TALK,
+    Event,
+    EventLog,
+    decision_event,
+)
+from liarsarena.core.moves import DEFAULT_MOVE, Action, Choice, IllegalMove, Move
+from liarsarena.core.search import best_matches
 from liarsarena.core.seeds import checked_seed, derive_seed
 from liarsarena.core.settings import GameSettings
 from liarsarena.core.spaces import MaskedDiscrete
@@ -51,7 +63,7 @@ class GameEnv(AECEnv, ABC):
     has_opinions: ClassVar[bool] = False
     """Whether a seat's notes hold a separate opinion of each opponent."""
     round_name: ClassVar[str] = "round"
-    asides: ClassVar[frozenset[str]] = frozenset({DECISION, NOTE})
+    asides: ClassVar[frozenset[str]] = frozenset({DECISION, NOTE, CONTEXT, REFLECTION, LIFETIME})
     """Kinds of event that belong to an agent rather than to the game."""
 
     def __init__(self, *, render_mode: str | None = None, **settings: Any) -> None:
@@ -108,6 +120,30 @@ class GameEnv(AECEnv, ABC):
     def default_move(self) -> Move:
         """The most harmless legal move, for an agent that has failed to choose."""
         return self.legal_moves()[0]
+
+    @staticmethod
+    def reflectors(events: Sequence[Event]) -> set[int]:
+        """The seats that may rewrite their notes after one finished round: those that took part in it."""
+        return {seat for event in events for seat in event.visible_to or ()}
+
+    # The next three serve an agent's tools. They are only ever called on a copy from `imagine`.
+
+    def look_up_rules(self, query: str) -> str:
+        """The parts of the rules that bear on `query`."""
+        paragraphs = self.rules().split("\n\n")
+        return "\n\n".join(best_matches(query, paragraphs, 3) or paragraphs)
+
+    def preview(self, move: Move) -> list[Event]:
+        """What the seat to act would see come of `move`, up to the next decision or the end of the round."""
+        twin, seat = self.clone(), self._seats[self.agent_selection]
+        news = twin.follow()
+        twin.step(move)
+        seen = [event for event in news() if event.seen_by(seat)]
+        return seen[: next((index + 1 for index, event in enumerate(seen) if event.kind == ROUND_END), None)]
+
+    def tools(self, names: Sequence[str]) -> dict[str, Tool]:
+        """The game's own look-ups for the seat to act, by name. `names` are the seats' aliases."""
+        return {}
 
     @abstractmethod
     def _observation_space(self) -> Dict: ...
@@ -244,7 +280,7 @@ class GameEnv(AECEnv, ABC):
             raise IllegalMove("no seat is to act")
         move: Any = action.move if isinstance(action, Choice) else action
         if isinstance(move, Move):
-            return self._resolve(move)
+            return self._resolve(self.default_move() if move is DEFAULT_MOVE else move)
         try:
             index = operator.index(move)
         except TypeError:
@@ -265,7 +301,11 @@ class GameEnv(AECEnv, ABC):
     def decision(self, seed: int = 0) -> Decision:
         """What to hand the agent in the seat to act."""
         agent = self.agent_selection
-        return Decision(self.view(agent), self.observe(agent), self.legal_moves(), seed)
+        return Decision(self.view(agent), self.observe(agent), self.legal_moves(), seed, None, {}, self.briefing)
+
+    @cached_property
+    def briefing(self) -> Briefing:
+        return Briefing(self.game, self.rules(), self.round_name, self.has_talk)
 
     def events(self, agent: str) -> list[Event]:
         """The log as this seat saw it."""
@@ -317,8 +357,16 @@ class GameEnv(AECEnv, ABC):
 
         Its log drops the other seats' reasoning and notes, and what stayed hidden in earlier rounds.
         """
-        seat, twin, round = self.seat_of(agent), self.clone(), self.round
-        earlier = [event for event in twin._log.events if event.round != round and event.seen_by(seat)]
+        seat, round = self.seat_of(agent), self.round
+        earlier = [event for event in self._whole_log().events if event.round != round and event.seen_by(seat)]
+        return self._resampled(seat, seed, earlier)
+
+    def imagine(self, agent: str, seed: int | None = None) -> Self:
+        """`resample` without the log of earlier rounds, which makes it as quick late in an episode as early."""
+        return self._resampled(self.seat_of(agent), seed, [])
+
+    def _resampled(self, seat: int, seed: int | None, earlier: list[Event]) -> Self:
+        twin, round = self.clone(), self.round
         latest = [event for event in twin._log.of_round(round) if event.seen_by(seat) or event.kind not in self.asides]
         # Derived, so that passing the episode's own seed does not deal the true cards again.
         twin._seed = derive_seed(checked_seed(seed), "resample")

@@ -14,6 +14,12 @@ DECISION = "decision"
 TALK = "talk"
 NOTE = "note"
 """A seat's rewritten notes: `text`, `about` (a seat, or None for the notebook) and `after_round`."""
+CONTEXT = "context"
+"""What a seat was reminded of for its next decision: `recent`, `habits` and `reasoning`."""
+REFLECTION = "reflection"
+"""A seat has looked back on `after_round`, with its `trace`. Its new notes, if any, come just before."""
+LIFETIME = "lifetime"
+"""What the lifetime store holds for a seat once the episode is over: `notebook`, and `opinions` by player."""
 
 KEPT_EVENTS = 100_000
 """An env keeps this many of an episode's latest events, so that memory stays flat. A record keeps all."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from liarsarena.core.agent import Agent
@@ -16,20 +17,39 @@ def play(
     """Play one episode, with an agent or a registered name for each seat. `options` go to `reset`."""
     if isinstance(agents, str) or len(agents) != len(env.possible_agents):
         raise ValueError(f"the table has {len(env.possible_agents)} seats: give a list with one agent for each")
-    players = [make_agent(agent, env.game) if isinstance(agent, str) else agent for agent in agents]
-    for player in players:
-        if isinstance(player, type) or not callable(getattr(player, "act", None)):
-            raise ValueError(f"an agent is a name or an object with an act(decision) method, not {player!r}")
+    players = [checked_agent(agent, env.game) for agent in agents]
     env.reset(seed=seed, options={"players": distinct_names(map(_name, agents)), **(options or {})})
     seated = dict(zip(env.possible_agents, players, strict=True))
     episode_seed, turns = env.episode_seed, Counter[str]()
+    has_memory = hasattr(env, "reflections")
     for agent in env.agent_iter():
+        if has_memory:
+            _reflect(env, seated)
         if env.is_over:
             env.step(None)
         else:
             turns[agent] += 1
             env.step(seated[agent].act(env.decision(derive_seed(episode_seed, agent, turns[agent]))))
     return env.outcome()
+
+
+def checked_agent(agent: Agent | str, game: str) -> Agent:
+    """The agent itself, or a new one of that name."""
+    player = make_agent(agent, game) if isinstance(agent, str) else agent
+    if isinstance(player, type) or not callable(getattr(player, "act", None)):
+        raise ValueError(f"an agent is a name or an object with an act(decision) method, not {player!r}")
+    return player
+
+
+def _reflect(env: Any, seated: Mapping[str, Any]) -> None:
+    """Let the agents look back on each round that has ended. Those that only wait for a server do so together."""
+    while env.is_reflecting:
+        due = env.reflections([seat for seat, agent in seated.items() if hasattr(agent, "reflect")])
+        waiting = [seat for seat in due if getattr(seated[seat], "is_remote", False)]
+        with ThreadPoolExecutor(len(seated)) as pool:
+            started = {seat: pool.submit(seated[seat].reflect, due[seat]) for seat in waiting[1:]}
+            answers = {seat: seated[seat].reflect(due[seat]) for seat in due if seat not in started}
+        env.remember(answers | {seat: future.result() for seat, future in started.items()})
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -32,6 +32,10 @@ class Move:
         return self.label or " ".join(str(part) for part in (self.name, self.amount, *self.objects) if part is not None)
 
 
+DEFAULT_MOVE = Move("the default move")
+"""Stands for the game's `default_move()`, in a Choice whose source is "default"."""
+
+
 @dataclass(frozen=True, slots=True)
 class Choice:
     """A move with its story. Other seats learn only the move and, in games that have it, the table talk."""

@@ -75,6 +75,17 @@ def make_agent(name: str, game: str) -> "Agent":
     return factory()
 
 
+def entries() -> tuple[dict[str, Any], dict[str | None, dict[str, Any]]]:
+    """All games and agents, for another process to `adopt`."""
+    return _games, _agents
+
+
+def adopt(games: dict[str, Any], agents: dict[str | None, dict[str, Any]]) -> None:
+    for name, env in games.items():
+        register_game(name, env, _fields.get(name, ()))
+    _agents.update(agents)
+
+
 def _agents_of(game: str) -> dict[str, Any]:
     return _agents.get(None, {}) | _agents.get(game, {})
 

@@ -1,5 +1,6 @@
 """Our own format: one append-only JSON Lines file an episode, holding a header, the events, and the result."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -9,9 +10,10 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
 from liarsarena.core.env import Outcome
-from liarsarena.core.events import Event
+from liarsarena.core.events import NOTE, Event
 from liarsarena.core.settings import explain
 from liarsarena.records.episode import FORMAT_VERSION, Episode, Header, RecordError, Skipped
+from liarsarena.records.lines import LineFile
 
 _EVENT = TypeAdapter(Event)
 _OUTCOME = TypeAdapter(Outcome)
@@ -24,26 +26,44 @@ def episode_path(folder: Path, episode: int) -> Path:
 class RecordWriter:
     """Appends whole lines, and hands each batch to the system at once, so a kill loses at most the line in flight."""
 
-    def __init__(self, path: Path, header: Header) -> None:
-        """Start a new file. Raises FileExistsError rather than touch an old one."""
-        line = _line(header)
+    def __init__(self, path: Path, header: Header, resume: bool = False) -> None:
+        """Start a new file. Raises FileExistsError rather than touch an old one, unless asked to `resume` it.
+
+        A resumed episode is written again from its start: what the file holds is checked, and only the rest is added.
+        """
+        first = _line(header)
         self.path = path
-        self._file = path.open("xb")
-        self._append(line)
+        self._file = LineFile(path, must_be_new=not resume)
+        self._ahead = deque(self._file.lines() if resume else ())
+        try:
+            while self._ahead and _fields(self._ahead[-1]).get("kind") == NOTE:  # Half of a reflection.
+                self._file.drop(self._ahead.pop())
+            self._append([first])
+        except BaseException:
+            self.close()
+            raise
+
+    def ahead(self) -> Iterator[Event]:
+        """The events that a resumed file holds beyond those written so far."""
+        return (_EVENT.validate_python(fields) for fields in map(_fields, self._ahead) if "kind" in fields)
 
     def write(self, events: Iterable[Event]) -> None:
-        self._append(b"".join([_line(_plain(event)) for event in events]))
+        self._append([_line(_plain(event)) for event in events])
 
     def finish(self, outcome: Outcome) -> None:
-        self._append(_line({"result": asdict(outcome)}))
+        self._append([_line({"result": asdict(outcome)})])
         self.close()
 
     def close(self) -> None:
         self._file.close()
 
-    def _append(self, lines: bytes) -> None:
-        self._file.write(lines)
-        self._file.flush()
+    def _append(self, lines: list[bytes]) -> None:
+        known = min(len(lines), len(self._ahead))
+        for line in lines[:known]:
+            if _fields(line) != _fields(recorded := self._ahead.popleft()):
+                found, made = (text.decode(errors="replace")[:200].strip() for text in (recorded, line))
+                raise RecordError(f"{self.path} cannot be resumed: it has {found}, where the game now gives {made}")
+        self._file.append(b"".join(lines[known:]))
 
 
 def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
@@ -77,6 +97,10 @@ def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
 
 def _line(value: Any) -> bytes:
     return to_json(value, fallback=_as_json, inf_nan_mode="null") + b"\n"
+
+
+def _fields(line: bytes) -> dict[str, Any]:
+    return from_json(line)
 
 
 def _as_json(value: Any) -> Any:

@@ -1,7 +1,10 @@
+import io
+
 import pytest
 
 import liarsarena as la
-from liarsarena.arena.runner import seating
+
+MODEL = '[[players]]\nagent = "tight"\n[[players]]\nmodel = "qwen"\nbase_url = "URL"\n'
 
 
 def test_with_no_arguments_it_plays_the_papers_protocol(cli, tmp_path):
@@ -46,17 +49,68 @@ def test_a_configuration_with_a_bot_of_ones_own(cli, tmp_path):
         ('players = [{agent = "no.such:Bot"}, {agent = "tight"}]', "cannot load the agent"),
         ('players = [{name = "a", agent = "tight"}, {name = "a", agent = "tight"}]', "two players are named 'a'"),
         ("episodes = ", "not valid TOML"),
+        (MODEL + "temprature = 1", "players[1]: unknown setting 'temprature': did you mean 'temperature'"),
+        (MODEL + 'mode = "jsno"', "did you mean 'json'"),
+        (MODEL + 'tools = ["previews"]', "did you mean 'preview'"),
+        (MODEL + 'api_key_env = "NO_SUCH_KEY"', "NO_SUCH_KEY is not set"),
+        (MODEL + 'api_key_env = "sk-pasted"', "not the key itself"),
+        (MODEL + 'api_key_env = "gsk_pasted"', "is not set"),
+        (MODEL + 'api_key = "sk-pasted"', "did you mean 'api_key_env'"),
+        (MODEL + 'extra = {api_key = "sk-pasted"}', "may hold no key"),
+        (MODEL + 'prompts = "nowhere"', "nowhere"),
+        (MODEL + "input_price = 1", "both input_price and output_price"),
+        (MODEL + 'agent = "tight"', "this player has an 'agent'"),
+        (MODEL.replace("URL", "localhost:8000"), "expected an address"),
+        (MODEL.replace("URL", "URL?key=pasted"), "no password or query"),
+        (MODEL.replace('base_url = "URL"', ""), "base_url: Field required"),
+        ("budget = 5\n" + MODEL, "a budget needs the input_price"),
+        ("[models]\nmax_token = 5\n" + MODEL, "did you mean 'max_tokens'"),
+        ('[memory]\nseeding = "norml"', "did you mean 'normal'"),
+        ('[memory]\nseeding = "past"', "needs the path"),
+        ('[memory]\nconsolidate = "no.such:merge"', "cannot load"),
+        ('players = ["tight"]', "players number only 1"),
     ],
 )
-def test_a_mistake_is_named_before_anything_is_written(cli, tmp_path, text, message):
-    (tmp_path / "arena.toml").write_text(text)
+def test_a_mistake_is_named_before_anything_is_written(cli, server, tmp_path, text, message):
+    (tmp_path / "arena.toml").write_text(text.replace("URL", server.url))
     code, printed = cli("run", "arena.toml")
     assert code == 1
     assert message in printed
+    assert "pasted" not in printed
+    assert not server.bodies
     assert not (tmp_path / "runs").exists()
 
 
-def test_everybody_sits_everywhere_and_neighbours_change():
-    orders = [seating(5, episode, 0) for episode in range(40)]
-    assert all(sorted(seat) == [0, 1, 2, 3, 4] for seat in zip(*orders[5:10], strict=True))
-    assert {order[(order.index(0) + 1) % 5] for order in orders} == {1, 2, 3, 4}
+def test_a_shared_key_is_not_sent_to_another_server():
+    shared = {"base_url": "http://127.0.0.1:1/v1", "api_key_env": "ONE"}
+    players = [{"model": "a"}, {"model": "b", "base_url": "http://127.0.0.1:2/v1"}]
+    config = la.arena.ArenaConfig.parse({"models": shared, "players": players})
+    assert [player.api_key_env for player in config.players] == ["ONE", None]
+
+
+def test_live_progress_shows_standings_cost_and_defaults(cli, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    text = MODEL.replace("URL", server.url) + "input_price = 1\noutput_price = 1\n[table]\nmax_hands = 2"
+    (tmp_path / "arena.toml").write_text(text)
+    code, printed = cli("run", "arena.toml", "--episodes", 2, "--budget", 5)
+    assert code == 0
+    assert f"0 defaults, cost {len(server.bodies) * 0.0011:.4f} of 5" in printed
+
+
+@pytest.mark.parametrize(("game", "typed"), [("poker", "1\n"), ("liars_bar", "1\nI never lie.\n")])
+def test_a_person_plays_leaves_and_comes_back(cli, tmp_path, monkeypatch, game, typed):
+    def sit(keys, *arguments):
+        monkeypatch.setattr("sys.stdin", io.StringIO(keys))
+        return cli("play", game, "--against", "random", "--name", "me", "--out", "game", *arguments)
+
+    code, printed = sit(f"?\nrules\nlog\npreview 1\nnonsense\n99\n{typed}quit\n", "--seed", 4)
+    assert code == 1
+    for words in ("Player 1 is me", "Page 1 of 1", "made-up values", "unknown move 'nonsense'", "numbered from 1 to"):
+        assert words in printed
+    first = la.load(tmp_path / "game").decisions.query("player == 'me'")
+    assert first["talk"].tolist() == ["I never lie." * (game == "liars_bar")]
+    code, printed = sit("1\n" * 1000)
+    assert (code, "Standings" in printed) == (0, True)
+    assert la.load(tmp_path / "game").decisions.query("player == 'me'")[:1].equals(first)
+    assert cli("verify", "game") == (0, "1 match, 0 explained, 0 skipped, 0 failed\n")

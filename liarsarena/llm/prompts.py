@@ -1,0 +1,85 @@
+"""The words that a model is sent, from Jinja templates that users can replace."""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import StrictUndefined, Template, TemplateError, meta
+from jinja2.sandbox import SandboxedEnvironment
+
+from liarsarena.core.agent import Decision, Recall, Reflection
+from liarsarena.core.checks import unknown
+from liarsarena.core.menu import Menu, is_sized
+from liarsarena.core.narration import quoted
+from liarsarena.core.view import seat_names
+
+OUR_TEMPLATES = Path(__file__).with_name("templates")
+VARIABLES = {
+    "system.md": ("game", "you"),
+    "decision.md": ("game", "you", "view", "table", "memory", "moves", "instructions"),
+    "reflection.md": ("game", "you", "reflection", "instructions"),
+}
+
+_JINJA = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+_JINJA.filters["quoted"] = quoted
+
+
+class Prompts:
+    """Our templates, less any that `folder` holds a file of the same name for."""
+
+    def __init__(self, folder: str | Path | None = None) -> None:
+        files = {name: OUR_TEMPLATES / name for name in VARIABLES}
+        if folder is not None:
+            own = {file.name: file for file in Path(folder).expanduser().iterdir() if file.name[0] != "."}
+            for name in own.keys() - files.keys():
+                if name.lower() != "readme.md" and (name.endswith(".md") or not own.keys() & files.keys()):
+                    raise ValueError(f"{folder}: {unknown('template', name, VARIABLES)}")
+            if not own.keys() & files.keys():
+                raise ValueError(f"{folder} holds none of the templates {', '.join(VARIABLES)}")
+            files |= {name: own[name] for name in files.keys() & own.keys()}
+        self.sources: dict[str, str] = {}
+        self._templates: dict[str, Template] = {}
+        for name, file in files.items():
+            try:
+                self.sources[name] = file.read_text("utf-8-sig")
+                self._templates[name] = _compile(name, self.sources[name])
+            except (TemplateError, ValueError) as error:
+                raise ValueError(f"{file}: {error}") from None
+        digest = hashlib.blake2b(repr(self.sources).encode(), digest_size=6).hexdigest()
+        self.label = f"{'default' if folder is None else 'custom'}-{digest}"
+        """Names these very templates in a record."""
+
+    def decision(self, decision: Decision, menu: Menu, instructions: str) -> list[dict[str, Any]]:
+        view = decision.view
+        memory = decision.memory or Recall(tuple(seat_names(view.num_players)))
+        moves = {key: _gloss(key, move) for key, move in menu.moves.items()}
+        shared = {"game": decision.game, "you": memory.names[view.seat]}
+        own = {"view": view, "table": view.text(memory.names), "memory": memory, "moves": moves}
+        return self._messages("decision.md", shared, own | {"instructions": instructions})
+
+    def reflection(self, reflection: Reflection, instructions: str) -> list[dict[str, Any]]:
+        shared = {"game": reflection.game, "you": reflection.names[reflection.seat]}
+        return self._messages("reflection.md", shared, {"reflection": reflection, "instructions": instructions})
+
+    def _messages(self, name: str, shared: dict[str, Any], own: dict[str, Any]) -> list[dict[str, Any]]:
+        try:
+            system, user = self._templates["system.md"].render(shared), self._templates[name].render(shared | own)
+        except TemplateError as error:
+            raise ValueError(f"the template system.md or {name} cannot be filled in: {error}") from None
+        return [{"role": "system", "content": system.strip()}, {"role": "user", "content": user.strip()}]
+
+
+@lru_cache(64)
+def _compile(name: str, source: str) -> Template:
+    for variable in sorted(meta.find_undeclared_variables(_JINJA.parse(source)) - set(VARIABLES[name])):
+        raise ValueError(unknown("variable", variable, VARIABLES[name]))
+    return _JINJA.from_string(source)
+
+
+def _gloss(key: str, move: Any) -> str:
+    """What the key alone does not say of the move."""
+    label = "" if str(move) == key else str(move)
+    if is_sized(move) and f"{move.min_amount} to {move.max_amount}" not in label:
+        return f"{label} (amount from {move.min_amount} to {move.max_amount})".strip()
+    return label

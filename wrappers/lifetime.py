@@ -1,0 +1,107 @@
+"""The third layer of memory: what each player carries from one episode to the next."""
+
+from collections.abc import Callable, Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ValidationError
+
+from liarsarena.core.agent import Notes
+from liarsarena.core.events import NOTE, Event
+from liarsarena.core.seeds import derive_seed
+from liarsarena.core.settings import explain
+from liarsarena.records.lines import replace_file
+
+MAX_NOTES = 16_000
+"""Characters in one seat's notebook and opinions together."""
+STORE_NAME = "lifetime.store"
+"""The store's file within a run's folder."""
+
+Seeding: TypeAlias = Literal["fresh", "normal", "past"]
+Consolidation: TypeAlias = Callable[[Notes, Notes], Notes]
+"""From a player's lifetime notes and its notes at the end of an episode, to its new lifetime notes."""
+
+
+def keep_latest(lifetime: Notes, latest: Notes) -> Notes:
+    """The last notebook, and the last opinion of each opponent, that was not empty."""
+    opinions = {alias: text for alias, text in latest.opinions.items() if text.strip()}
+    return lifetime.revised(Notes(latest.notebook if (latest.notebook or "").strip() else None, opinions))
+
+
+class Life(BaseModel):
+    latest: Notes = Notes()
+    """As the player's last episode ended."""
+    consolidated: Notes = Notes()
+
+
+class Lifetime(BaseModel):
+    """The lifetime store. It keeps the aliases too, since the notes speak in them."""
+
+    format: Literal["liarsarena-lifetime"]
+    aliases: dict[str, str] = {}
+    players: dict[str, Life] = {}
+    deals: list[int] = []
+    """A digest of each deal on which notes were written."""
+    briefing: str = ""
+    """The notebook of a player who has none of its own."""
+
+    @classmethod
+    def blank(cls) -> Self:
+        return cls(format="liarsarena-lifetime")
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Read a store, a run's folder, or a .txt or .md file that becomes every player's notebook."""
+        file = Path(path).expanduser()
+        file = file / STORE_NAME if file.is_dir() else file
+        try:
+            text = file.read_text("utf-8-sig")
+            if file.suffix.lower() not in (".txt", ".md"):
+                return cls.model_validate_json(text)
+        except UnicodeDecodeError:
+            raise ValueError(f"{file} is not UTF-8 text: save it as UTF-8") from None
+        except ValidationError as error:
+            raise ValueError(f"{file} is not a lifetime store: {explain(error)}") from None
+        if len(text := text.strip()) > MAX_NOTES:
+            raise ValueError(f"{file} has {len(text):,} characters, and a notebook holds at most {MAX_NOTES:,}")
+        return cls(format="liarsarena-lifetime", briefing=text)
+
+    def save(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, self.model_dump_json(indent=1, exclude_defaults=True).encode())
+
+    def alias(self, player: str) -> str:
+        return self.aliases.setdefault(player, f"Player {len(self.aliases) + 1}")
+
+    def seed(self, player: str, seeding: Seeding) -> Notes:
+        """The notes with which the player starts an episode."""
+        if seeding == "fresh":
+            return Notes()
+        life = self.players.get(player) or Life()
+        notes = Notes(self.briefing).revised(life.consolidated)
+        return keep_latest(notes, life.latest) if seeding == "normal" else notes
+
+    def refuse_known(self, game: str, seeds: Iterable[int]) -> None:
+        if self.deals and not set(self.deals).isdisjoint(derive_seed(seed, "deal", game) for seed in seeds):
+            raise ValueError(
+                "the stored notes were written on the very deals that are about to be played: choose another seed"
+            )
+
+    def learn(self, game: str, seed: int, notes: dict[str, Notes], consolidate: Consolidation) -> None:
+        """Take in each player's notes at the end of an episode."""
+        for player, latest in notes.items():
+            if latest.size or player in self.players:
+                consolidated = consolidate((self.players.get(player) or Life()).consolidated, latest)
+                if not isinstance(consolidated, Notes) or len(consolidated.notebook or "") > MAX_NOTES:
+                    raise ValueError(f"consolidation must return Notes of at most {MAX_NOTES:,} characters")
+                self.players[player] = Life(latest=latest, consolidated=consolidated)
+        if any(latest.size for latest in notes.values()):
+            self.deals.append(derive_seed(seed, "deal", game))
+
+
+def written(events: Iterable[Event], seat: int, names: Sequence[str]) -> Notes:
+    """What the NOTE events among these make of one seat's notes."""
+    texts = {data["about"]: data["text"] for kind, _, author, data, _ in events if kind == NOTE and author == seat}
+    notebook = texts.pop(None, None)
+    return Notes(notebook, {names[about]: text for about, text in texts.items()})
