@@ -32,4 +32,4 @@ def stats(
         typer.echo(line)
     for episode in run.episodes:
         for fault in episode.faults:
-            typer.echo(printable(f"Counted, but damaged: {Path(episode.origin).name}, {fault}"))
+            typer.echo(printable(f"Damaged: {Path(episode.origin).name}, {fault}"))

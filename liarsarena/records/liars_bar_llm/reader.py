@@ -81,7 +81,7 @@ class _Scribe:
         events += [told.hand(number, seat, state.initial_hand) for seat, state in sorted(states.items())]
         events += [
             Event(NOTE, number, holder, {"text": text, "about": subject, "after_round": number - 1}, (holder,))
-            for (holder, subject), text in opinions.items()
+            for (holder, subject), text in sorted(opinions.items())
             if text != self._opinions.get((holder, subject), NO_OPINION)
         ]
         for play in round.play_history:
