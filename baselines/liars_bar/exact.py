@@ -63,7 +63,7 @@ def _decisions(tree: Tree, observations: Array, guns: tuple[int, ...]) -> Iterat
         seats = tuple(seat._replace(shots=shots) for seat, shots in zip(view.seats, guns, strict=True))
         start = view.history[0]._replace(data=view.history[0].data | {"shots": list(guns)})
         view = replace(view, seats=seats, history=(start, *view.history[1:]))
-        yield Decision(view, {"observation": observation, "action_mask": mask}, example.legal_moves, example.seed)
+        yield replace(example, view=view, observation={"observation": observation, "action_mask": mask})
 
 
 def _checked(chances: Array, masks: Array) -> Array:
