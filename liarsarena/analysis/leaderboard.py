@@ -1,26 +1,22 @@
 """Standings with their uncertainty."""
 
 import pandas as pd
-from scipy.special import stdtrit
 
-CONFIDENCE = 0.95
+from liarsarena.analysis.intervals import mean_intervals
+from liarsarena.analysis.ratings import MAX_PLAYERS, ranks, rate
 
 
 def leaderboard(results: pd.DataFrame) -> pd.DataFrame:
-    """Each player's total and mean reward, and a t interval on the mean, which a single episode leaves missing."""
-    board = (
-        results.assign(first=results["place"] == 1)
-        .groupby("player")
-        .agg(
-            episodes=("reward", "size"),
-            reward=("reward", "sum"),
-            mean=("reward", "mean"),
-            spread=("reward", "std"),
-            firsts=("first", "sum"),
-            mean_place=("place", "mean"),
-        )
-    )
-    margin = stdtrit(board["episodes"] - 1, (1 + CONFIDENCE) / 2) * board["spread"] / board["episodes"] ** 0.5
-    board = board.assign(low=board["mean"] - margin, high=board["mean"] + margin)
-    columns = ["episodes", "reward", "mean", "low", "high", "spread", "firsts", "mean_place"]
-    return board[columns].sort_values("mean", ascending=False, kind="stable")
+    """A row for each player, best first. Where the results name no `unit` of evidence, each episode is one."""
+    results = results if "unit" in results else results.assign(unit=results["episode"])
+    players = results.assign(first=results["place"] == 1).groupby("player")
+    sums = players.agg(episodes=("reward", "size"), reward=("reward", "sum"))
+    rest = players.agg(spread=("reward", "std"), firsts=("first", "sum"), mean_place=("place", "mean"))
+    board = sums.join([mean_intervals(results, "reward"), rest])
+    if not 0 < len(board) <= MAX_PLAYERS:
+        board = board.assign(best_rank=None, worst_rank=None, tied_with=None)
+        return board.sort_values("mean", ascending=False, kind="stable")
+    ratings, chances = rate(results)
+    tables_differ = board["episodes"].min() < results["episode"].nunique()
+    board = board.join([ranks(chances), ratings] if tables_differ else ranks(chances))
+    return board.sort_values("rating" if tables_differ else "mean", ascending=False, kind="stable")

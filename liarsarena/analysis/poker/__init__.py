@@ -1,0 +1,1 @@
+"""Hold'em in depth: statistics, luck and the nine-axis profile."""
