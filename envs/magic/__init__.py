@@ -1,0 +1,1 @@
+"""Magic: The Gathering for two players, on the phase rules engine."""

@@ -1,0 +1,88 @@
+"""Magic's events in words. They name each object as `@12 Name` and each player by seat, and need no engine."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from liarsarena.core.events import ROUND_END, ROUND_START, Event
+from liarsarena.core.text import printable
+
+HAPPENINGS = frozenset({"cast", "activate", "trigger", "attack", "block"})
+"""What a seat that is passing wants to be woken for, when its opponent does it."""
+
+_SENTENCES = {
+    "setup": "{who} goes first. The decks, by seat, are {decks}.",
+    ROUND_START: "Turn {turn}: {who}.",
+    ROUND_END: "Turn {turn} ends.",
+    "step": "[{step}]",
+    "mulligan": "{who} takes a mulligan.",
+    "keep": "{who} keeps their hand.",
+    "see": "{who} sees {cards} in {owner}'s {zone}.",
+    "reveal": "{who} reveals {cards}.",
+    "search": "{who} searches a library.",
+    "shuffle": "{who}'s library is shuffled.",
+    "play_land": "{who} plays {card}.",
+    "mana": "{who} gets {mana} from {cards}.",
+    "cast": "{who} casts {card}.",
+    "activate": "{who} activates {source}, as {card}: {text}",
+    "trigger": "{source} triggers for {who}, as {card}: {text}",
+    "target": "{source} targets {target}.",
+    "choose": "{who} chooses: {text}.",
+    "cancel": "{who} takes back a spell or ability that was not completed.",
+    "refused": "The engine refused {who}'s move, {move}: {reason}.",
+    "resolve": "{card} resolves.",
+    "counter": "{card} is countered.",
+    "token": "{who} creates {card}.",
+    "attack": "{who} attacks {target} with {cards}.",
+    "block": "{who} blocks {target} with {cards}.",
+    "damage": "{source} deals {amount} damage to {target}.",
+    "prevent": "{amount} damage is prevented.",
+    "life": "{who} goes to {life} life ({change:+}).",
+    "counters": "{target} gets {change:+} {kind} counters.",
+    "tap": "{card} becomes tapped.",
+    "untap": "{card} untaps.",
+    "transform": "{card} transforms.",
+    "chance": "{who} gets {result} by chance.",
+    "win": "{who} wins the game.",
+    "tie": "The game is a draw.",
+    "truncated": "The game is stopped without a result: {reason}.",
+}
+_THINGS = ("target", "owner")
+
+
+def narrate(event: Event, names: Sequence[str]) -> str:
+    who, data = names[event.seat or 0], event.data
+    if event.kind == "draw":
+        return f"{who} draws {data['count']} card{'s' * (data['count'] != 1)}."
+    if event.kind == "move":
+        new = f" as {data['new']}" if data["new"] else ""
+        to = "exile" if data["to"] == "exile" else f"the {data['to']}"
+        how = f" ({data['how']})" if "how" in data else ""
+        return printable(f"{data['card']} goes from {who}'s {data['from']} to {to}{new}{how}.")
+    words: dict[str, Any] = {
+        key: ", ".join(value) if isinstance(value, list) else value for key, value in data.items() if key != "rewards"
+    }
+    words |= {key: names[data[key]] for key in _THINGS if isinstance(data.get(key), int)}
+    return printable(_SENTENCES[event.kind].format(who=who, turn=event.round, **words))
+
+
+def count_habits(events: Sequence[Event]) -> dict[int, Counter[str]]:
+    counts = {seat: Counter[str]() for seat in range(2)}
+    active = None
+    for kind, _, seat, data, _ in events:
+        if seat is None:
+            continue
+        if kind == ROUND_START:
+            active, counts[seat]["turns"] = seat, 1
+        elif kind == "cast":
+            counts[seat]["spells" if seat == active else "responses"] += 1
+        elif kind in ("attack", "block"):
+            counts[seat][f"{kind}ers"] += len(data["cards"])
+    return counts
+
+
+def describe_habits(counts: Counter[str]) -> str:
+    return (
+        f"{counts['turns']} turns, {counts['spells']} spells in its own turns and {counts['responses']} in the "
+        f"opponent's, {counts['attackers']} attackers, {counts['blockers']} blockers"
+    )

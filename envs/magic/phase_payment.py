@@ -1,0 +1,246 @@
+"""Mana abilities and the ways to pay a cost. The engine lists neither, and left alone it taps what it likes."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from liarsarena.core.moves import Move
+from liarsarena.envs.magic.phase_engine import Json
+from liarsarena.envs.magic.phase_prompt import CANCEL, PASS, Prompt, action
+from liarsarena.envs.magic.phase_table import is_summoning_sick
+from liarsarena.envs.magic.phase_words import COLORS, mana_text, own_text, parts, symbol
+from liarsarena.envs.magic.questions import Option, Question
+
+MAX_PLANS = 16
+"""With more ways to pay than this, sources are tapped one at a time."""
+_MAX_SEARCH = 2000
+
+Unit = dict[str, int | None]
+"""One mana: for each colour that it can be, the index of the ability that makes it so."""
+
+
+class Source(NamedTuple):
+    """An object with mana abilities whose tap cost, if they have one, can be paid."""
+
+    card: Json
+    abilities: dict[int, Json]
+
+    def likeness(self) -> str:
+        fields = (
+            "name",
+            "zone",
+            "tapped",
+            "power",
+            "toughness",
+            "counters",
+            "attachments",
+            "damage_marked",
+            "is_token",
+        )
+        return repr(
+            [*(self.card.get(field) for field in fields), self.card.get("chosen_attributes"), [*self.abilities]]
+        )
+
+    def units(self) -> list[Unit] | None:
+        """What it makes, if tapping it does nothing else and always works."""
+        ways = []
+        for index, ability in self.abilities.items():
+            effect, extras = ability["effect"], ("sub_ability", "condition", "activation_restrictions")
+            if ability["cost"] != {"type": "Tap"} or any(map(ability.get, extras)) or len(effect) > 2:
+                return None
+            made = effect["produced"]
+            count = made.get("count", {}).get("value")
+            if made["type"] == "Fixed":
+                ways.append([{color: index} for color in made["colors"]])
+            elif made["type"] == "Colorless" and isinstance(count, int):
+                ways.append([{"Colorless": index}] * count)
+            elif made["type"] == "AnyOneColor" and count == 1:
+                ways.append([dict.fromkeys(made["color_options"], index)])
+            else:
+                return None
+        if all(len(way) == 1 for way in ways):
+            return [{color: index for way in ways for color, index in way[0].items()}]
+        return [dict(unit) for unit in ways[0]] if len(ways) == 1 else None
+
+
+def costs_of(ability: Json) -> list[Json]:
+    cost = ability.get("cost") or {}
+    return cost.get("costs", [cost]) if cost.get("type") != "OneOf" else [cost]
+
+
+def sources(prompt: Prompt) -> list[Source]:
+    game, found = prompt.game, []
+    hand = game.zone("hand", prompt.seat) if game.pool.spends_cards_for_mana else []
+    for card in (*game.zone("battlefield"), *hand):
+        if card["controller"] != prompt.seat or card["id"] in prompt.ledger.announced:
+            continue
+        can_tap = not card["tapped"] and not is_summoning_sick(card)
+        abilities = {
+            index: ability
+            for index, ability in enumerate(card["abilities"])
+            if ability.get("is_mana_ability")
+            and ability.get("activation_zone", "Battlefield") == card["zone"]
+            and (can_tap or {"type": "Tap"} not in costs_of(ability))
+        }
+        if abilities and "PhasedOut" not in str(card.get("phase_status")):
+            found.append(Source(card, abilities))
+    return sorted(found, key=lambda source: prompt.ledger.ids[source.card["id"]])
+
+
+def spends_a_card(source: Source) -> bool:
+    kinds = {cost.get("type") for ability in source.abilities.values() for cost in costs_of(ability)}
+    return bool(kinds & {"Sacrifice", "Exile", "Discard"})
+
+
+def _grouped(available: Sequence[Source]) -> list[list[Source]]:
+    groups: dict[str, list[Source]] = {}
+    for source in available:
+        groups.setdefault(source.likeness(), []).append(source)
+    return list(groups.values())
+
+
+def _activation(source: Source, index: int | None) -> Json:
+    return action("ActivateAbility", source_id=source.card["id"], ability_index=index)
+
+
+def _is_payable(cost: Json, life: int) -> bool:
+    """Whether a part of a mana ability's cost can be paid beyond doubt."""
+    if cost.get("type") == "PayLife":
+        return cost["amount"].get("value", life) < life
+    return cost.get("type") == "Tap" or {"type": "SelfRef"} in (cost.get("target"), cost.get("filter"))
+
+
+def mana_options(prompt: Prompt, available: Sequence[Source], draft: tuple[object, ...] = ()) -> Iterator[Option]:
+    """A move for each mana ability that can be activated, once for each set of like sources."""
+    game = prompt.game
+    may_be_forbidden, life = game.has_any(game.pool.forbid_mana), game.player(prompt.seat)["life"]
+    for source, *_ in _grouped(available):
+        card, number = source.card, source.card["id"]
+        for index, ability in source.abilities.items():
+            limits = ability.get("activation_restrictions")
+            can_pay = all(_is_payable(cost, life) for cost in costs_of(ability))
+            # Most limits only count permanents, so one trial serves for as long as those stay.
+            is_lasting = can_pay and limits and all("ObjectCount" in str(limit) for limit in limits)
+            if (can_pay and not limits and not may_be_forbidden) or game.accepts(
+                prompt.seat, _activation(source, index), game.board() if is_lasting else None
+            ):
+                colors = "".join(map(symbol, ability["effect"].get("produced", {}).get("colors", ())))
+                text = own_text(ability.get("description"), card["name"]) or f"{{T}}: Add {colors or 'mana'}."
+                move = Move(
+                    "tap", objects=(prompt.id(number), str(index + 1)), label=f"use {prompt.label(number)}: {text}"
+                )
+                yield Option(move, (_activation(source, index),), draft)
+
+
+def _match(shards: Sequence[Sequence[str]], units: Sequence[Unit]) -> dict[int, str] | None:
+    """A colour for some of the units, by index, such that each shard is paid by a unit of its own."""
+    payer: dict[int, int] = {}
+
+    def place(shard: int, tried: set[int]) -> bool:
+        for index, unit in enumerate(units):
+            if index not in tried and not unit.keys().isdisjoint(shards[shard]):
+                tried.add(index)
+                if index not in payer or place(payer[index], tried):
+                    payer[index] = shard
+                    return True
+        return False
+
+    if not all(place(shard, set()) for shard in range(len(shards))):
+        return None
+    return {index: next(c for c in shards[shard] if c in units[index]) for index, shard in payer.items()}
+
+
+def _plans(prompt: Prompt, cost: Json, plain: Sequence[Source], then: Json) -> list[Option] | None:
+    """Each way to pay that taps nothing needless and leaves other things untapped. None if we cannot list them."""
+    shards = [parts(shard) for shard in cost.get("shards", ())]
+    total, groups = len(shards) + cost.get("generic", 0), _grouped(plain)
+    pool = prompt.game.player(prompt.seat)["mana_pool"]["mana"]
+    ranges = [range(min(len(group), total) + 1) for group in groups]
+    if any(part not in COLORS for shard in shards for part in shard) or prod(map(len, ranges)) > _MAX_SEARCH:
+        return None
+    if any(unit["restrictions"] for unit in pool):
+        return None
+    floating: list[Unit] = [{unit["color"]: None} for unit in pool]
+    makes = [group[0].units() or [] for group in groups]
+    enough: list[tuple[int, ...]] = []
+    plans = []
+    for counts in sorted((counts for counts in product(*ranges) if sum(counts) <= total), key=sum):
+        units = [unit for made, count in zip(makes, counts, strict=True) for unit in made * count] + floating
+        if len(units) < total or any(all(map(int.__ge__, counts, fewer)) for fewer in enough):
+            continue
+        if (colors := _match(shards, units)) is None:
+            continue
+        enough.append(counts)
+        if len(enough) > MAX_PLANS:
+            return None
+        taps = [source for group, count in zip(groups, counts, strict=True) for source in group[:count]]
+        plans.append(_plan(prompt, taps, [source for source in plain if source not in taps], colors, then))
+    return [option for _, option in sorted(plans, key=lambda plan: plan[0])]
+
+
+def _plan(
+    prompt: Prompt, taps: list[Source], left: list[Source], colors: dict[int, str], then: Json
+) -> tuple[tuple[int, int], Option]:
+    """One way to pay, after a key that puts first those that spare creatures and keep the most colours."""
+    actions, place = [], 0
+    for source in taps:
+        units = source.units() or []
+        color = colors.get(place, next(iter(units[0])))
+        index = units[0][color]
+        actions.append(_activation(source, index))
+        if len(source.abilities[index or 0]["effect"]["produced"].get("color_options", ())) > 1:
+            actions.append(action("ChooseManaColor", choice={"type": "SingleColor", "data": color}, count=1))
+        place += len(units)
+    numbers = prompt.in_order(source.card["id"] for source in taps)
+    spared = ", ".join(prompt.label(source.card["id"]) for source in left)
+    label = f"pay with {', '.join(map(prompt.label, numbers)) or 'the mana in your pool'}"
+    label += f", leaving {spared}" * bool(spared)
+    creatures = sum("Creature" in source.card["card_types"]["core_types"] for source in taps)
+    kept = {color for source in left for unit in source.units() or () for color in unit}
+    move = Move("pay", objects=tuple(map(prompt.id, numbers)), label=label)
+    return (creatures, -len(kept)), Option(move, (*actions, then))
+
+
+def payment(prompt: Prompt, cost: Json | None, then: Json, what: str, spare: int | None = None) -> Question:
+    """How to pay `cost` before sending `then`. `spare` is a source that the cost itself taps."""
+    available = [source for source in sources(prompt) if source.card["id"] != spare]
+    is_usual = not prompt.game.has_any(prompt.game.pool.forbid_mana | prompt.game.pool.alter_mana)
+    plain = [source for source in available if is_usual and source.units()]
+    can_finish = prompt.key(then) in map(prompt.key, prompt.game.listed())
+    helpers = [prompt.as_listed(entry) for entry in prompt.listed("TapForConvoke")]
+    plans = _plans(prompt, cost, plain, then) if cost is not None and can_finish else None
+    text = f"Pay {mana_text(cost) if cost else 'the cost'} for {what}."
+    if plans and not helpers and (len(plain) == len(available) or not plans[0].move.objects):
+        return prompt.ask(text, plans)
+    options = plans or []
+    if can_finish:
+        label = "pay from your pool, and let the engine tap whatever else is needed"
+        options.append(Option(Move("auto_pay", label=label), (then,)))
+    options += [*mana_options(prompt, available, prompt.draft), *helpers]
+    if not can_finish:
+        options.append(take_back(prompt))
+    return prompt.ask(text, options)
+
+
+def take_back(prompt: Prompt) -> Option:
+    actions = () if prompt.draft else (CANCEL,)
+    return Option(
+        Move("cancel", label="take it back"), actions, key="cancel", announcement=("cancel", {}) if actions else None
+    )
+
+
+def spell_payment(prompt: Prompt) -> Question:
+    """For a spell, or for an ability with X in its cost."""
+    for number in prompt.ledger.announced:
+        card = prompt.card(number)
+        if (
+            card["zone"] == "Hand"
+            and card["name"] in prompt.game.pool.cost_as_printed
+            and not prompt.ledger.stack[number].notes
+        ):
+            return payment(prompt, card["mana_cost"], PASS, prompt.label(number))
+    pending = prompt.game.state().get("pending_cast") or {}
+    number = pending.get("object_id")
+    what = prompt.label(number) if number in prompt.ledger.ids else "this"
+    return payment(prompt, pending.get("cost"), PASS, what)

@@ -1,0 +1,64 @@
+"""The engine's names and costs in plain words."""
+
+import re
+from functools import cache
+from typing import Any
+
+from liarsarena.envs.magic.phase_engine import Json
+from liarsarena.envs.magic.view import STEPS
+
+COLORS = {"White": "W", "Blue": "U", "Black": "B", "Red": "R", "Green": "G", "Colorless": "C"}
+_PHASES = (
+    "Untap", "Upkeep", "Draw", "PreCombatMain", "BeginCombat", "DeclareAttackers", "DeclareBlockers", "CombatDamage",
+    "EndCombat", "PostCombatMain", "End", "Cleanup",
+)  # fmt: skip
+STEP_OF = dict(zip(_PHASES, STEPS, strict=True))
+_COUNTERS = {"P1P1": "+1/+1", "M1M1": "-1/-1"}
+
+
+@cache
+def parts(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[A-Z][a-z]*|[^A-Z]+", name))
+
+
+def words(name: str) -> str:
+    """`FirstStrike` as `first strike`."""
+    return " ".join(parts(name)).lower().replace("_", " ")
+
+
+def counter_name(kind: Any) -> str:
+    return _COUNTERS.get(kind, kind) if isinstance(kind, str) else plain(kind)
+
+
+def symbol(shard: str) -> str:
+    """`WhiteBlue` as `{W/U}`."""
+    marks = [COLORS.get(part) or {"Two": "2"}.get(part, part[0]) for part in parts(shard)]
+    return "{" + "/".join(sorted(marks, key=lambda mark: mark == "P")) + "}"
+
+
+def mana_text(cost: Json) -> str:
+    shards, generic = cost.get("shards", ()), cost.get("generic", 0)
+    return f"{{{generic}}}" * bool(generic or not shards) + "".join(map(symbol, shards))
+
+
+def plain(value: Any) -> str:
+    """Any small value of the engine's that names no object: a keyword, a cost, a chosen attribute."""
+    if isinstance(value, dict):
+        if "shards" in value or value.get("type") == "NoCost":
+            return mana_text(value)
+        kind = value.get("type")
+        fields = [
+            f"{words(key)} {plain(field)}" if not kind and key[0].isupper() else plain(field)
+            for key, field in value.items()
+            if key != "type" and not isinstance(field, bool) and field not in (None, [], {})
+        ]
+        silent = kind in (None, "Fixed", "Mana", "Composite", "Typed", "SingleColor")
+        return " ".join(filter(None, [not silent and words(kind or ""), *fields]))
+    if isinstance(value, list):
+        return ", ".join(map(plain, value))
+    return words(value) if isinstance(value, str) and value.isalpha() else str(value)
+
+
+def own_text(description: str | None, name: str) -> str:
+    """An ability's text on one line, with its card's name put back."""
+    return " ".join((description or "").replace("~", name).split())

@@ -1,0 +1,125 @@
+"""Whole games: real decks, records, tools and the engine's AI."""
+
+import os
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import liarsarena as la
+from liarsarena.arena import ArenaConfig
+from liarsarena.arena.config import read_config
+from liarsarena.arena.schedule import schedule
+from liarsarena.envs.magic import phase_payment
+from liarsarena.envs.magic.decks import BUILT_IN
+from liarsarena.envs.magic.env import magic_v0
+from liarsarena.envs.magic.phase_words import mana_text
+from tests.magic import positions
+from tests.magic.games import CARDS, UNPARSED, play_at_random, real_game
+from tests.magic.test_deck_lists import RULES
+from tests.support import scaled
+
+
+def test_random_games_between_real_decks_end_with_no_move_refused(data):
+    endings = Counter()
+    for index in scaled([2, 4], range(500)):
+        events = play_at_random(real_game(data, index), index)
+        assert not [event for event in events if event.kind == "refused"], index
+        endings[events[-2].kind] += 1
+    assert endings["truncated"] <= endings.total() // 100
+
+
+@pytest.mark.parametrize(("deck", "card"), UNPARSED.items())
+def test_a_deck_with_an_unparsed_card_is_refused_by_name(data, deck, card):
+    with pytest.raises(ValueError, match=f"{card}: the engine cannot fully parse"):
+        magic_v0(decks=["skies", data(f"magic/decks/{deck}.txt")], cards=data(CARDS))
+
+
+def test_check_names_unknown_and_unparsed_cards(cli, tmp_path):
+    (tmp_path / "deck.txt").write_text("4 Klin Rat\n4 Muddled Decree\n32 Swamp")
+    code, printed = cli("magic", "check", "skies", "deck.txt", "--cards", positions.CARDS)
+    assert code == 1 and "skies: 40 cards" in printed
+    assert "did you mean 'Kiln Rat'" in printed and "Muddled Decree: the engine cannot fully parse" in printed
+    assert cli("magic", "check", *BUILT_IN)[0] == 0
+    decks = [{"Muddled Decree": 4, "Plains": 36}, "skies"]
+    with pytest.raises(ValueError, match="Muddled Decree"):
+        magic_v0(decks=decks, cards=positions.CARDS)
+    magic_v0(decks=decks, cards=positions.CARDS, allow_unparsed=True).reset(seed=0)
+
+
+def test_a_cost_taken_as_printed_is_the_engines_own(monkeypatch):
+    payment, checked = phase_payment.payment, []
+
+    def spy(prompt, cost, *rest):
+        if prompt.kind == "ManaPayment":
+            checked.append(mana_text(cost) == mana_text(prompt.game.state()["pending_cast"]["cost"]))
+        return payment(prompt, cost, *rest)
+
+    monkeypatch.setattr(phase_payment, "payment", spy)
+    play_at_random(magic_v0(decks=["storms", "cinders"]), 0)
+    assert len(checked) > 5 and all(checked)
+
+
+def test_the_engines_ai_beats_random_and_is_asked_at_most_8_times_a_turn():
+    asks = turns = wins = 0
+    for seed in range(games := scaled(1, 24)):
+        env = magic_v0(decks=[BUILT_IN[seed % 4], BUILT_IN[(seed + 2) % 4]])
+        engine, seat = la.core.registry.make_agent("engine", "magic"), seed % 2
+
+        class Counted:
+            def act(self, decision, engine=engine):
+                nonlocal asks
+                asks += 1
+                return engine.act(decision)
+
+        wins += la.play(env, [Counted(), "random"][:: 1 - 2 * seat], seed=seed).rewards[seat] > 0
+        turns += env.round
+    assert wins >= 0.9 * games and asks <= 8 * turns
+
+
+def test_the_same_seed_plays_the_same_game_in_another_process(tmp_path):
+    program = (
+        "from tests.magic.games import *; env = magic_v0(decks=['orchard', 'storms'], max_turns=10);"
+        "print(ascii(play_at_random(env, 3)))"
+    )
+    root = {"PYTHONPATH": str(Path(__file__).parents[2])}
+    there = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, env=os.environ | root, text=True)
+    assert there.strip() == ascii(play_at_random(magic_v0(decks=["orchard", "storms"], max_turns=10), 3))
+
+
+def test_a_cut_record_resumes_to_the_same_game_and_verifies(cli, tmp_path):
+    config = {"game": "magic", "episodes": 1, "players": ["random", "random"], "table": {"max_turns": 8}}
+    la.arena.run(config, tmp_path / "run")
+    (path,) = (tmp_path / "run").glob("episode*.jsonl")
+    whole, before = path.read_bytes(), la.load(tmp_path / "run").events
+    path.write_bytes(whole[: len(whole) // 2])
+    assert la.arena.run(config, tmp_path / "run").events.equals(before)
+    assert cli("verify", "run")[0] == 0
+    path.write_bytes(whole.replace(b"phase-python 0.", b"phase-python 9."))
+    code, printed = cli("verify", "run")
+    assert code == 1 and "phase-python 9." in printed
+
+
+def test_an_agent_has_the_rules_the_cards_and_a_preview(tmp_path):
+    (tmp_path / "rules.txt").write_text(RULES)
+    env = la.wrappers.Memory(magic_v0(rules=tmp_path / "rules.txt"))
+    env.reset(seed=0)
+    decision = env.decision(1)
+    tools, card = decision.tools, decision.view.me.hand[0]
+    assert "spills its cups" in tools["rules"]("wobbly")
+    assert tools["card"](card.id) == tools["card"](card.name) == card.text
+    assert "Destroy target creature." in tools["card"]("last candle")
+    assert "keeps" in tools["preview"]("keep")
+    theirs = env.view(env.possible_agents[1 - decision.view.seat]).me.hand[0]
+    with pytest.raises(ValueError, match="no object"):
+        tools["card"](theirs.id)
+
+
+def test_the_example_is_a_round_robin_with_decks_and_first_turn_swapped():
+    config = ArenaConfig.parse(read_config(Path(__file__).parents[2] / "configs/magic.toml"))
+    fixtures = schedule(len(config.players), 2, config.episodes, config.seed, config.duplicate)
+    assert {fixture.players for fixture in fixtures} == {(a, b) for a in range(8) for b in range(8) if a != b}
+    games = {(fixture.seed, fixture.players) for fixture in fixtures}
+    assert all((seed, players[::-1]) in games for seed, players in games)
