@@ -4,13 +4,17 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test slow lint bench
+.PHONY: demo test test-model slow lint bench
 
 demo: $(VENV)/.base
 	$(BIN)/liarsarena run
 
 test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses auto
+
+# LIARSARENA_TEST_MODEL names a chat server on loopback. One test at a time, since the model needs the cores.
+test-model: $(VENV)/.dev
+	$(BIN)/pytest tests/llm/test_real_model.py
 
 slow: $(VENV)/.dev
 	LIARSARENA_SLOW=1 $(BIN)/pytest --numprocesses auto
@@ -34,7 +38,7 @@ $(VENV)/.base: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(INSTALL) --editable '.[dev]'
+	$(INSTALL) --editable '.[dev,ray]'
 	touch $@ $(VENV)/.base
 
 $(VENV)/.peers: benchmarks/requirements.txt $(VENV)/.dev

@@ -1,7 +1,7 @@
 """A language model as a player of any game."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from liarsarena.core.agent import Decision, Notes, Reflection
 from liarsarena.core.menu import Menu
@@ -12,8 +12,6 @@ from liarsarena.llm.forms import move_form, notes_form, tool_form
 from liarsarena.llm.ledger import Call
 from liarsarena.llm.prompts import Prompts
 from liarsarena.llm.settings import AgentSettings
-
-T = TypeVar("T")
 
 
 class LLMAgent:
@@ -53,23 +51,21 @@ class LLMAgent:
         ]
         how = instructions(settings.mode, form, look_ups, settings.max_tool_calls)
         messages = self.prompts.decision(decision, menu, how)
-        choice, trace = self._hold(
-            Conversation(self.client, messages, form, look_ups, settings.max_tool_calls, self._at(decision.seed))
+        exchange = Conversation(self.client, messages, form, look_ups, settings.max_tool_calls, self._at(decision.seed))
+        return replace(
+            exchange.answer() or Choice(DEFAULT_MOVE, source="default"), trace=self._labelled(exchange.trace)
         )
-        return replace(choice or Choice(DEFAULT_MOVE, source="default"), trace=trace)
 
     def reflect(self, reflection: Reflection) -> Notes:
         if not reflection.limit:
             return Notes()
         form = notes_form(reflection)
         messages = self.prompts.reflection(reflection, instructions(self.settings.mode, form))
-        notes, trace = self._hold(Conversation(self.client, messages, form, occasion=self._at(reflection.seed)))
-        return replace(notes or Notes(), trace=trace)
+        exchange = Conversation(self.client, messages, form, occasion=self._at(reflection.seed))
+        return replace(exchange.answer() or Notes(), trace=self._labelled(exchange.trace))
 
     def _at(self, seed: int) -> str | None:
         return self._occasion and f"{self._occasion}, {seed}"
 
-    def _hold(self, conversation: Conversation[T]) -> tuple[T | None, tuple[Call, ...]]:
-        answer = conversation.answer()
-        conversation.trace[0]["prompts"] = self.prompts.label
-        return answer, tuple(conversation.trace)
+    def _labelled(self, trace: list[Call]) -> tuple[Call, ...]:
+        return (trace[0] | {"prompts": self.prompts.label}, *trace[1:])

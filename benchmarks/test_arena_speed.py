@@ -31,13 +31,13 @@ def report(fixture, work, ours, target, is_met):
 
 def test_fifty_sessions_at_once(limit, tmp_path):
     with tournament(REPLY_SECONDS, tmp_path) as fifty:
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), time.process_time()
         limit.benchmark.pedantic(fifty.play, rounds=1)
-        seconds = time.perf_counter() - start
+        seconds, cpu = time.perf_counter() - start, time.process_time() - cpu
     calls = usage_table(la.load(tmp_path).episodes)["calls"].sum()
     ratio = calls * REPLY_SECONDS / seconds
     work = f"50 seven-model sessions, {calls:,} replies of 100 ms"
-    report(limit, work, f"{seconds:.1f} s, 1/{ratio:.0f} of their sum", "under 1/20", ratio > 20)
+    report(limit, work, f"{seconds:.0f} s ({cpu:.0f} s of CPU), 1/{ratio:.0f} of their sum", "under 1/20", ratio > 20)
 
 
 def test_cpu_beyond_the_client(limit, tmp_path, monkeypatch):

@@ -187,7 +187,7 @@ class Memory(Wrapper):
 
     def _write(self, seat: int, changes: Notes, after_round: int) -> None:
         old, agent = self._notes[seat], self._game.possible_agents[seat]
-        pages = [(None, old.notebook, changes.notebook)]
+        pages: list[tuple[int | None, str | None, str | None]] = [(None, old.notebook, changes.notebook)]
         pages += [(about, old.opinions.get(name), changes.opinions.get(name)) for about, name in enumerate(self.names)]
         for about, before, text in pages:
             if text is not None and text != (before or ""):

@@ -49,7 +49,7 @@ class Recorder(Wrapper):
         self._record()
         self.env.reset(seed=seed, options=options)
         header.seed = self._game.episode_seed
-        self._stop()
+        self.stop()
         while self._writer is None:
             try:
                 self._writer = RecordWriter(episode_path(self.folder, header.episode), header, resume)
@@ -80,7 +80,7 @@ class Recorder(Wrapper):
 
     def close(self) -> None:
         self._record()
-        self._stop()
+        self.stop()
         self.env.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -95,10 +95,11 @@ class Recorder(Wrapper):
                     self._writer.finish(self._game.outcome())
                     self._writer = None
             except BaseException:
-                self._stop()  # Later events must not follow a gap.
+                self.stop()  # Later events must not follow a gap.
                 raise
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
+        """Record no more of this episode."""
         if self._writer is not None:
             self._writer.close()
             self._writer = None

@@ -54,8 +54,4 @@ class Toolbox:
     def preview(self, move: str, amount: int | None = None) -> str:
         """See what a legal move would do, without making it. All that you cannot see is made up for the preview."""
         game = self._imagined
-        events = game.preview(Menu(game.legal_moves()).pick(move, amount))
-        lines = filter(None, (tell(game, event, self._names) for event in events))
-        return "\n".join(
-            ["With made-up values for all that you cannot see, which say nothing of the real ones:", *lines]
-        )
+        return game.preview(Menu(game.legal_moves()).pick(move, amount), self._names)

@@ -1,5 +1,6 @@
 """What `arena.toml` may say."""
 
+import pkgutil
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,7 +15,7 @@ from liarsarena.core.loop import distinct_names
 from liarsarena.core.registry import default_field, game_type, make
 from liarsarena.core.settings import Settings, Whole
 from liarsarena.llm.settings import AgentSettings, Amount
-from liarsarena.wrappers.lifetime import MAX_NOTES, Seeding
+from liarsarena.wrappers.lifetime import MAX_NOTES, Consolidation, Seeding, keep_latest
 from liarsarena.wrappers.memory import RECENT_EVENTS
 
 MAX_EPISODES = 10**6
@@ -86,6 +87,12 @@ class MemorySettings(Settings):
         if self.seeding == "fresh" and self.past is not None:
             raise ValueError("seeding 'fresh' would ignore past: set seeding to 'past' or 'normal'")
         return self
+
+    def consolidation(self) -> Consolidation:
+        try:
+            return pkgutil.resolve_name(self.consolidate) if self.consolidate else keep_latest
+        except (ImportError, AttributeError, ValueError) as error:
+            raise ValueError(f"memory.consolidate: cannot load {self.consolidate!r}: {error}") from None
 
 
 class ArenaConfig(Settings):

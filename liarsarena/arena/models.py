@@ -59,8 +59,11 @@ class Models:
             list(pool.map(self._try, reversed(distinct.values())))
 
     def _try(self, name: str) -> None:
-        client = self._clients[name]
-        choice = LLMAgent(client=client, templates=self.prompts[name]).act(replace(self._sample(), tools={}))
+        client, decision = self._clients[name], replace(self._sample(), tools={})
+        was_tried = name in client.ledger.costs or name in client.ledger.unpriced
+        choice = LLMAgent(client=client, templates=self.prompts[name], occasion=f"trial of {name}").act(decision)
+        if choice.source == "default" and was_tried:  # The ledger's old answer: the server may be mended by now.
+            choice = LLMAgent(client=client, templates=self.prompts[name]).act(decision)
         if choice.source != "default":
             return
         replies = [call["reply"] for call in choice.trace if call["reply"] is not None]

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeAlias
 
+from liarsarena.arena.config import CodePlayer
 from liarsarena.arena.schedule import Fixture
 from liarsarena.arena.table import Table
 from liarsarena.arena.tally import Result
@@ -40,8 +41,16 @@ class Pool(NamedTuple):
             raise Stopped(f"a worker was lost: {' '.join(str(error).split()):.300}") from error
 
 
-def play_batch(table: Table, entries: tuple[Any, ...], batch: Batch) -> Played:
-    registry.adopt(*entries)
+def _cast(table: Table) -> tuple[Any, dict[str, Any]]:
+    """The game and the agents themselves, since names from a notebook or a script mean nothing elsewhere."""
+    game, names = table.config.game, {player.agent for player in table.config.players if isinstance(player, CodePlayer)}
+    return registry.game_type(game), {name: registry.agent_factory(name, game) for name in names}
+
+
+def play_batch(table: Table, cast: tuple[Any, dict[str, Any]], batch: Batch) -> Played:
+    registry.register_game(table.config.game, cast[0])
+    for name, factory in cast[1].items():
+        registry.register_agent(name, factory, table.config.game)
     with TemporaryDirectory() as folder:
         return [
             (fixture, result, episode_path(Path(folder), fixture.episode).read_bytes())
@@ -57,7 +66,7 @@ def processes(table: Table, count: int) -> Iterator[Pool]:
     executor = loky.ProcessPoolExecutor(count, timeout=IDLE_SECONDS)
     try:
         yield Pool(
-            lambda batch: executor.submit(play_batch, table, registry.entries(), batch),
+            lambda batch: executor.submit(play_batch, table, _cast(table), batch),
             count,
             (loky.BrokenProcessPool,),
         )
@@ -77,7 +86,7 @@ def cluster(table: Table, address: str) -> Iterator[Pool]:
     if is_ours:
         ray.init(address=address, include_dashboard=False, logging_level="ERROR")
     try:
-        task, shared = ray.remote(max_retries=RETRIES)(play_batch), (ray.put(table), ray.put(registry.entries()))
+        task, shared = ray.remote(max_retries=RETRIES)(play_batch), (ray.put(table), ray.put(_cast(table)))
         lost = (ray.exceptions.WorkerCrashedError, ray.exceptions.NodeDiedError, ray.exceptions.ObjectLostError)
         cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
         yield Pool(lambda batch: task.remote(*shared, batch).future(), cores, lost)

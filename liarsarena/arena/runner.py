@@ -5,7 +5,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
@@ -86,8 +86,7 @@ class Tournament:
             for name, player in zip(names, config.players, strict=True)
         ]
         self.aliases = {name: start.aliases[name] for name in names}
-        self._table = Table(config, start, entrants)
-        self._consolidate = self._table.consolidate
+        self._table = Table(config, start, entrants, config.memory.consolidation())
         notes = config.memory.past and hashlib.blake2b(start.model_dump_json().encode(), digest_size=8).hexdigest()
         self._manifest = config.model_dump(mode="json", include={"game", "episodes", "seed", "duplicate"}) | {
             "table": env.settings.model_dump(mode="json"),
@@ -117,7 +116,7 @@ class Tournament:
             except OSError as error:
                 self._fail(error)
             if self._errors:
-                raise self._errors[0]
+                raise min(self._errors, key=lambda error: isinstance(error, Stopped))  # A fault before a mere stop.
             (self.folder / FINISHED).touch()
 
     def stop(self) -> None:
@@ -136,14 +135,14 @@ class Tournament:
         for chain in chains:
             has_model = not all(models.isdisjoint(fixture.players) for fixture in chain)
             (waiting if has_model else working).append(chain)
-        threads = min(self.config.concurrency, len(waiting))
-        with ThreadPoolExecutor(threads or 1, "liarsarena-episode") as pool:
+        with ThreadPoolExecutor(self.config.concurrency, "liarsarena-episode") as pool:
             try:
                 # With one at a time this thread plays, so that a person at the table can interrupt it.
-                started = [(pool.submit if threads > 1 else _now)(self._play_here, chain) for chain in waiting]
+                for chain in waiting if self.config.concurrency == 1 else ():
+                    self._play_here(chain)
+                started = [pool.submit(self._play_here, chain) for chain in waiting if self.config.concurrency > 1]
                 self._play_scripted(working, begun)
-                for future in filter(None, started):
-                    future.result()
+                wait(started)
             except Exception as error:
                 self._fail(error)
             except BaseException:
@@ -162,7 +161,11 @@ class Tournament:
             self.ledger.check()
         if not queue:
             return
-        elsewhere = pools.cluster(self._table, self._ray) if self._ray else pools.processes(self._table, workers)
+        elsewhere = (
+            pools.cluster(self._table, self._ray)
+            if self._ray
+            else pools.processes(self._table, min(workers, len(queue)))
+        )
         with elsewhere as pool:
             left, size = list(queue), max(min(len(queue) // (4 * pool.size), LARGEST_BATCH), 1)
             for fixture, result, record in pool.play(left[at : at + size] for at in range(0, len(left), size)):
@@ -228,12 +231,9 @@ class Tournament:
 
     def _save_lifetime(self) -> None:
         """One store over all finished episodes in order. No episode of this run reads it."""
+        if not self._remembering:
+            return
         lifetime = self._table.start.model_copy(deep=True)
-        for episode, result in sorted(self.tally.finished.items()) if self._remembering else ():
-            lifetime.learn(self.config.game, self.fixtures[episode].seed, result.notes, self._consolidate)
-        if self._remembering:
-            lifetime.save(self.folder / STORE_NAME)
-
-
-def _now(function: Any, *arguments: Any) -> None:
-    function(*arguments)
+        for episode, result in sorted(self.tally.finished.items()):
+            lifetime.learn(self.config.game, self.fixtures[episode].seed, result.notes, self._table.consolidate)
+        lifetime.save(self.folder / STORE_NAME)

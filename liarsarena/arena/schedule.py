@@ -26,7 +26,7 @@ class Fixture(NamedTuple):
 
 
 def schedule(players: int, seats: int, episodes: int, seed: int, duplicate: bool = False) -> list[Fixture]:
-    """At least `episodes` fixtures. Duplicate sets and the laps of a round robin are whole, so that all play as often."""
+    """At least `episodes` fixtures. Duplicate sets and a round robin's laps are whole, so all play equally often."""
     replays, lap = seats if duplicate else 1, players if players > seats else 1
     deals = -(-episodes // (replays * lap)) * lap
     return [

@@ -1,6 +1,5 @@
 """Playing one fixture, from its start or from where its record ends."""
 
-import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from liarsarena.core.events import DECISION, NOTE, REFLECTION, Event, decided
 from liarsarena.core.loop import play
 from liarsarena.core.moves import Action, Choice
 from liarsarena.core.registry import make_agent
-from liarsarena.wrappers.lifetime import Consolidation, Lifetime, keep_latest, written
+from liarsarena.wrappers.lifetime import Consolidation, Lifetime, written
 from liarsarena.wrappers.memory import Memory
 from liarsarena.wrappers.recorder import Recorder
 
@@ -31,14 +30,7 @@ class Table:
     """The lifetime store before the first episode."""
     entrants: Sequence[dict[str, Any]]
     """What the records say of each player."""
-
-    @property
-    def consolidate(self) -> Consolidation:
-        path = self.config.memory.consolidate
-        try:
-            return pkgutil.resolve_name(path) if path else keep_latest
-        except (ImportError, AttributeError, ValueError) as error:
-            raise ValueError(f"memory.consolidate: cannot load {path!r}: {error}") from None
+    consolidate: Consolidation
 
     def play_chain(
         self,
@@ -84,6 +76,7 @@ class Table:
         try:
             outcome = play(env, seats, fixture.seed, options)
         finally:
+            env.stop()  # After an error the game may be in mid-step, so nothing more of it is written.
             env.close()
         return Result(outcome, {names[seat]: game.notes(seat) for seat in remembering})
 

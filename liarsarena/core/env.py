@@ -133,13 +133,19 @@ class GameEnv(AECEnv, ABC):
         paragraphs = self.rules().split("\n\n")
         return "\n\n".join(best_matches(query, paragraphs, 3) or paragraphs)
 
-    def preview(self, move: Move) -> list[Event]:
-        """What the seat to act would see come of `move`, up to the next decision or the end of the round."""
-        twin, seat = self.clone(), self._seats[self.agent_selection]
+    def preview(self, action: Action, names: Sequence[str] | None = None) -> str:
+        """What the seat to act might see come of a move, up to the next decision or the end of the round."""
+        from liarsarena.core.narration import tell  # It imports this module.
+
+        twin, seat = self.imagine(self.agent_selection, self.round), self._seats[self.agent_selection]
         news = twin.follow()
-        twin.step(move)
+        twin.step(self.resolve(action))
         seen = [event for event in news() if event.seen_by(seat)]
-        return seen[: next((index + 1 for index, event in enumerate(seen) if event.kind == ROUND_END), None)]
+        end = next((index + 1 for index, event in enumerate(seen) if event.kind == ROUND_END), None)
+        lines = filter(None, (tell(self, event, names or self.possible_agents) for event in seen[:end]))
+        return "\n".join(
+            ["With made-up values for all that you cannot see, which say nothing of the real ones:", *lines]
+        )
 
     def tools(self, names: Sequence[str]) -> dict[str, Tool]:
         """The game's own look-ups for the seat to act, by name. `names` are the seats' aliases."""

@@ -63,27 +63,19 @@ def make(game: str, **settings: Any) -> "GameEnv":
 
 def make_agent(name: str, game: str) -> "Agent":
     """A new agent from its registered name, or from a path such as `my_package.bots:MyBot`."""
+    return agent_factory(name, game)()
+
+
+def agent_factory(name: str, game: str) -> "Callable[[], Agent]":
     known = _agents_of(game)
     if name in known:
-        return _load(known[name])()
+        return _load(known[name])
     if ":" not in name:
         raise ValueError(unknown(f"{game} agent", name, known))
     try:
-        factory = _load(name)
+        return _load(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise ValueError(f"cannot load the agent {name!r}: {error}") from error
-    return factory()
-
-
-def entries() -> tuple[dict[str, Any], dict[str | None, dict[str, Any]]]:
-    """All games and agents, for another process to `adopt`."""
-    return _games, _agents
-
-
-def adopt(games: dict[str, Any], agents: dict[str | None, dict[str, Any]]) -> None:
-    for name, env in games.items():
-        register_game(name, env, _fields.get(name, ()))
-    _agents.update(agents)
 
 
 def _agents_of(game: str) -> dict[str, Any]:

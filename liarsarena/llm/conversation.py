@@ -66,7 +66,7 @@ class Conversation(Generic[T]):
     def _offer(self) -> dict[str, Any]:
         look_ups = list(self._look_ups.values()) if self._allowance else []
         if not self._is_json:
-            return {"tools": [form.as_tool() for form in (self._form, *look_ups)]}
+            return {"tools": [self._form.as_tool(), *(tool.as_tool() for tool in look_ups)]}
         schema = self._form.schema
         if look_ups:
             choices = [record({"tool": {"enum": [tool.name]}, "arguments": tool.schema}) for tool in look_ups]

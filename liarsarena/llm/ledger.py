@@ -73,7 +73,7 @@ class Ledger:
         with self._changed:
             while True:
                 self.check()
-                price = self._dearest.get(payer, 0.0)
+                price = self._dearest.get(payer, max(self._dearest.values(), default=0.0))
                 if self.budget is None or self.spent + self._assumed + sum(self._promised) + price <= self.budget:
                     break
                 if self._promised:

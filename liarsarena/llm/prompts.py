@@ -11,6 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from liarsarena.core.agent import Decision, Recall, Reflection
 from liarsarena.core.checks import unknown
 from liarsarena.core.menu import Menu, is_sized
+from liarsarena.core.moves import Move
 from liarsarena.core.narration import quoted
 from liarsarena.core.view import seat_names
 
@@ -77,9 +78,9 @@ def _compile(name: str, source: str) -> Template:
     return _JINJA.from_string(source)
 
 
-def _gloss(key: str, move: Any) -> str:
+def _gloss(key: str, move: Move) -> str:
     """What the key alone does not say of the move."""
-    label = "" if str(move) == key else str(move)
+    label = "" if str(move) == key else str(move).replace(f"{key} (", "(", 1)
     if is_sized(move) and f"{move.min_amount} to {move.max_amount}" not in label:
         return f"{label} (amount from {move.min_amount} to {move.max_amount})".strip()
     return label

@@ -84,7 +84,7 @@ def test_killed_again_and_again_it_ends_with_the_same_games(server, tmp_path, ga
     settings["models"]["patience"] = 60
     expected, asked = unbroken(server, settings, tmp_path / "whole")
     total, pipes = asked.total(), {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
-    moments = sorted(rng.sample(range(5, total - 30), kills))
+    moments = sorted(rng.sample(range(1, total - 30), kills))
     with subprocess.Popen([sys.executable, "-c", LAUNCHER, json.dumps(settings)], cwd=tmp_path, **pipes) as launcher:
         for moment in [*moments, None]:
             launcher.stdin.write("\n")

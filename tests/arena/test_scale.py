@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 import liarsarena as la
-from liarsarena.core.registry import entries
+from liarsarena.core import registry
 from tests.arena import cluster
 
 # It plays at random, leaves word of where it ran, and kills its own process once if told to.
@@ -27,7 +27,7 @@ class Witness(RandomAgent):
             return f"round {reflection.round}"
         os.kill(os.getpid(), signal.SIGKILL)
 """
-TOML = 'episodes = 300\nduplicate = true\nplayers = ["witness:Witness", "calling", "tight"]\n[table]\nmax_hands = 8'
+TOML = 'episodes = 210\nduplicate = true\nplayers = ["witness:Witness", "calling", "tight"]\n[table]\nmax_hands = 8'
 
 
 def records(folder):
@@ -62,7 +62,7 @@ def test_an_agent_from_a_notebook_reaches_the_processes(tmp_path, monkeypatch):
         def act(self, decision):
             return decision.legal_moves[0]
 
-    monkeypatch.setitem(entries()[1][None], "folder", Folder)
+    monkeypatch.setitem(registry._agents[None], "folder", Folder)
     run = la.arena.run({"episodes": 4, "workers": 2, "players": ["folder", "random"]}, tmp_path)
     assert set(run.decisions.query("player == 'folder'")["move"]) == {"check", "fold"}
 

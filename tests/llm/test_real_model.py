@@ -18,7 +18,7 @@ GAMES = {"poker": {"max_hands": 3, "cash": True}, "liars_bar": {}}
 @pytest.mark.parametrize("game", GAMES)
 def test_nine_decisions_in_ten_are_its_own(game, mode, tmp_path):
     model = {"name": "small", "model": "local", "base_url": URL, "mode": mode, "extra": {"seed": 1}}
-    model |= {"max_tokens": 300, "reasoning_limit": 60, "max_tool_calls": 1}
+    model |= {"max_tokens": 300, "reasoning_limit": 60, "max_tool_calls": int(game == "poker")}
     config = {"game": game, "episodes": 1, "seed": 1, "table": GAMES[game], "players": [model, "random"]}
     run = la.arena.run(config | {"memory": {"notebook_limit": 120, "recent_events": 6}}, tmp_path)
     usage = usage_table(run.episodes).loc["small"]

@@ -45,6 +45,10 @@ def test_the_trial_names_a_missing_parser_and_the_json_mode(server, tmp_path):
     with pytest.raises(Refused, match=r'alpha: .*no tool-call parser.*mode = "json"'):
         la.arena.run(duel(server), tmp_path)
     assert not list(tmp_path.glob("*.jsonl"))
+    server.script += [AS_TEXT] * 3
+    with pytest.raises(Refused, match="no tool-call parser"):
+        la.arena.run(duel(server), tmp_path)
+    assert not server.script
     assert set(la.arena.run(duel(server, mode="json"), tmp_path).decisions["source"]) == {"agent"}
 
 

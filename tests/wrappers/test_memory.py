@@ -7,9 +7,9 @@ import pytest
 
 import liarsarena as la
 from liarsarena.analysis.memory import memory_table
+from liarsarena.core import registry
 from liarsarena.core.env import GameEnv
 from liarsarena.core.menu import Menu
-from liarsarena.core.registry import entries
 from liarsarena.records.verify import verify
 from liarsarena.wrappers import Lifetime, Memory, Notes, Recorder
 from tests.support import random_action, walk
@@ -116,7 +116,7 @@ def tournament(folder, **settings):
 
 @pytest.fixture
 def registered(monkeypatch):
-    monkeypatch.setitem(entries()[1][None], "diarist", Diarist)
+    monkeypatch.setitem(registry._agents[None], "diarist", Diarist)
 
 
 def test_no_memory_crosses_between_replays_of_a_deal(tmp_path, registered):
