@@ -2,14 +2,17 @@
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from liarsarena.baselines.liars_bar.policy import Policy
 from liarsarena.baselines.liars_bar.scripted import CardCounter
-from liarsarena.baselines.liars_bar.spots import Spots
+from liarsarena.baselines.liars_bar.spots import Spots, key_digits, whole_numbers
+from liarsarena.core.agent import Decision
 from liarsarena.core.kernel_state import Array
+from liarsarena.envs.liars_bar.observation import LAST_MUST_CHALLENGE
+from liarsarena.envs.liars_bar.view import LiarsBarView
 
 
 class Equilibrium(NamedTuple):
@@ -19,9 +22,11 @@ class Equilibrium(NamedTuple):
     """Each information set's `Spots.duel_key`, ascending."""
     policy: Array
     given_up: Array
-    """The chance of winning that an action loses against this policy. NaN off its path."""
+    """The chance of winning that an action loses against this policy. NaN for a masked action."""
     starter_wins: Array
     """The chance that a round's starter wins the game, by its shots and the other's."""
+    off_path: Array
+    """Whether this policy all but never makes the rival's moves so far. `given_up` then rests on chosen beliefs."""
 
     def locate(self, observations: Array) -> tuple[Array, Array, Array]:
         """Where in the tables these observations lie. Each must be of a seat to act, with two alive."""
@@ -52,3 +57,13 @@ class Nash(Policy):
                 solution = equilibrium(variant)
                 weights[rows] = solution.policy[solution.locate(observations[rows])]
         return weights
+
+    def weigh(self, decision: Decision) -> list[float]:
+        view, observation = cast(LiarsBarView, decision.view), decision.observation["observation"]
+        rivals = [index for index, seat in enumerate(view.seats) if seat.alive and index != view.seat]
+        if len(rivals) > 1:
+            return CardCounter().weigh(decision)
+        solution = equilibrium(bool(observation[LAST_MUST_CHALLENGE]))
+        key = whole_numbers(observation) @ key_digits(len(observation))[(rivals[0] - view.seat) % view.num_players]
+        starter, other = view.seats[view.starter], view.seats[rivals[0] if view.starter == view.seat else view.seat]
+        return solution.policy[starter.shots, other.shots, solution.keys.searchsorted(key)].tolist()

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from random import Random
 
+import numpy as np
+
 from liarsarena.core.agent import Decision
 from liarsarena.core.kernel_state import Array
 
@@ -21,8 +23,14 @@ class Policy(ABC):
 
     def probabilities(self, decision: Decision) -> Array:
         """The probability of each action index."""
-        return self.batch(decision.observation["observation"][None], decision.observation["action_mask"][None])[0]
+        weights = np.array(self.weigh(decision), float)
+        return weights / weights.sum()
 
     def act(self, decision: Decision) -> int:
-        chances = self.probabilities(decision).tolist()
-        return Random(decision.seed).choices(range(len(chances)), chances)[0]
+        weights = self.weigh(decision)
+        return Random(decision.seed).choices(range(len(weights)), weights)[0]
+
+    def weigh(self, decision: Decision) -> list[float]:
+        """`weights` for one decision, with 0 for masked actions. Override it where a batch of one is slow."""
+        seen = decision.observation
+        return self.batch(seen["observation"][None], seen["action_mask"][None])[0].tolist()

@@ -30,7 +30,7 @@ def solve_round(tree: Tree, payoffs: Array, tremble: float = 0.0) -> Array:
     lines = tuple(tree.sequences % tree.num_sequences)
     weighted = _SCALE * tree.chances * (payoffs[tree.endings] - payoffs.min()) / np.ptp(payoffs)
     matrix = sparse.csr_array((weighted, lines), (tree.num_sequences,) * 2)[own][:, rival]
-    at_random = tremble * tree.plan(tree.masks / tree.masks.sum(1, keepdims=True))
+    at_random = tremble * _random_plan(tree)
     # The variables are the starter's plan, then what the other can hold it to from each information set and ROOT.
     num_bounds = rival_rules.shape[0]
     program = partial(
@@ -73,18 +73,34 @@ def solve(last_must_challenge: bool = False) -> Equilibrium:
 
 
 def describe(tree: Tree, policy: Array) -> Equilibrium:
-    """The policy with its chances of winning, and what each action gives up against it."""
-    wins, given_up = _self_play(tree, policy), np.full(policy.shape, np.nan, np.float32)
+    """The policy with its chances of winning, and what each action gives up against it.
+
+    Off the path the policy says nothing of the rival's hand, so beliefs there are those that it was solved under.
+    """
+    wins, tremble = _self_play(tree, policy), TREMBLE * _random_plan(tree)
+    given_up, off_path = np.empty(policy.shape, np.float32), np.empty(policy.shape[:-1], bool)
     for guns in GUNS:
         plan = tree.plan(policy[guns])
         for role, own_guns in ((STARTER, guns), (OTHER, guns[::-1])):
-            reach = tree.best_response(role, plan, np.ones(NEITHER + 1))[1].max(1)
-            known = (tree.roles == role) & (reach >= LEAST_REACH * tree.hand_chances)
-            values = tree.best_response(role, plan, stakes(wins, role, *own_guns))[1][known]
-            losses = (values.max(1, keepdims=True) - values) / reach[known, None]
-            given_up[guns][known] = np.where(tree.masks[known], losses, np.nan)
+            own, payoffs = tree.roles == role, stakes(wins, role, *own_guns)
+            off_path[guns][own] = (_reach(tree, role, plan) < LEAST_REACH * tree.hand_chances)[own]
+            for sets, rival in ((own & ~off_path[guns], plan), (own & off_path[guns], plan + tremble)):
+                values = tree.best_response(role, rival, payoffs)[1][sets]
+                losses = (values.max(1, keepdims=True) - values) / _reach(tree, role, rival)[sets, None]
+                given_up[guns][sets] = np.where(tree.masks[sets], losses, np.nan)
     order = tree.keys.argsort()
-    return Equilibrium(tree.keys[order], policy[:, :, order], given_up[:, :, order], wins[STARTER])
+    return Equilibrium(
+        tree.keys[order], policy[:, :, order], given_up[:, :, order], wins[STARTER], off_path[:, :, order]
+    )
+
+
+def _reach(tree: Tree, role: int, rival_plan: Array) -> Array:
+    """How often the deal and the rival lead to each of the role's information sets."""
+    return tree.best_response(role, rival_plan, np.ones(NEITHER + 1))[1].max(1)
+
+
+def _random_plan(tree: Tree) -> Array:
+    return tree.plan(tree.masks / tree.masks.sum(1, keepdims=True))
 
 
 def _self_play(tree: Tree, policy: Array) -> Array:

@@ -11,9 +11,9 @@ from liarsarena.envs.liars_bar.events import narrate
 from liarsarena.envs.liars_bar.rounds import Round, replay
 
 
-def faults_of(rounds: Sequence[Round], names: Sequence[str]) -> dict[int, str]:
+def faults_of(rounds: Sequence[Round], names: Sequence[str], last_must_challenge: bool = False) -> dict[int, str]:
     """The first fault in each round that has one, by its number."""
-    env, faults = LiarsBarEnv(num_players=len(names)), dict[int, str]()
+    env, faults = LiarsBarEnv(num_players=len(names), last_must_challenge=last_must_challenge), dict[int, str]()
     news = env.follow()
     for round, following in zip_longest(rounds, rounds[1:]):
         try:

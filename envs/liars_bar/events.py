@@ -26,7 +26,7 @@ def hand(round: int, seat: int, cards: Sequence[str]) -> Event:
 def play(round: int, seat: int, target: str, cards: Sequence[str], left: Sequence[str], automatic: bool) -> list[Event]:
     claim = {"count": len(cards), "target": target, "held": len(left), "automatic": automatic}
     return [
-        *([_forced(round, seat, Move("play", objects=tuple(cards)))] if automatic else []),
+        *([forced(round, seat, Move("play", objects=tuple(cards)))] if automatic else []),
         Event("play", round, seat, claim),
         Event("cards_played", round, seat, {"cards": list(cards), "left": list(left)}, (seat,)),
     ]
@@ -48,7 +48,7 @@ def round_end(round: int, shooter: int | None, winner: int | None) -> Event:
     return Event(ROUND_END, round, None, {"shooter": shooter, "winner": winner})
 
 
-def _forced(round: int, seat: int, move: Move) -> Event:
+def forced(round: int, seat: int, move: Move) -> Event:
     return decision_event(round, seat, move, Choice(move, source="forced"))
 
 
@@ -70,7 +70,7 @@ def decode(entries: list[tuple[Any, ...]]) -> list[Event]:
             add(answer(round, seat, "pass", amount))
         elif kind == state.CHALLENGED:
             if flag:
-                add(_forced(round, seat, Move("challenge")))
+                add(forced(round, seat, Move("challenge")))
             add(answer(round, seat, "challenge", amount))
         elif kind == state.REVEALED:
             add(reveal(round, seat, names_of(amount), flag))

@@ -24,7 +24,7 @@ _PLAYS = (
     "episode round player target cards left lie source talk reasoning thinking "
     "answerer challenged answer_source answer_reasoning answer_thinking shooter hit"
 )
-_ENDGAMES = "episode round player target hand move best given_up off_path source reasoning"
+_ENDGAMES = "episode round player target hand move best given_up off_path given_up_off_path source reasoning"
 
 
 class LiarsBarTables:
@@ -102,17 +102,19 @@ class LiarsBarTables:
     def endgames(self) -> pd.DataFrame:
         """A row for each decision with two players left, with the chance of winning that it gave up.
 
-        That is against our equilibrium, and is missing `off_path`: after moves that the equilibrium does not make.
-        Damaged rounds are left out.
+        That is against our equilibrium. After moves that it does not make, the decision is `off_path`, and the figure
+        stands in `given_up_off_path` instead, since it rests on a choice of beliefs. Damaged rounds are left out.
         """
         rows = [(number, *row) for number, episode, rounds in self._games for row in _endgame_rows(episode, rounds)]
-        return pd.DataFrame(rows, columns=_ENDGAMES.split()).astype({"given_up": float, "off_path": bool})
+        types = {"given_up": float, "off_path": bool, "given_up_off_path": float}
+        return pd.DataFrame(rows, columns=_ENDGAMES.split()).astype(types)
 
     def given_up(self) -> pd.DataFrame:
-        """A row for each player: its endgame decisions, the share off the path, and the mean given up by the rest."""
+        """A row for each player: its endgame decisions, the share off the path, and the mean given up on and off it."""
         chosen = self.endgames.query("source == 'agent'")
         table = chosen.groupby("player").agg(decisions=("off_path", "size"), off_path=("off_path", "mean"))
-        table = _with_rate(table, rates(chosen, "player", "given_up"), "measured", "given_up")
+        for side in ("", "_off_path"):
+            table = _with_rate(table, rates(chosen, "player", f"given_up{side}"), f"measured{side}", f"given_up{side}")
         return table.sort_values("given_up", kind="stable")
 
     def _each_round(self) -> Iterator[tuple[int, list[str], Round]]:
@@ -141,7 +143,7 @@ def _play_row(round: Round, play: Play, names: Sequence[str]) -> tuple[Any, ...]
 def _endgame_rows(episode: Episode, rounds: list[Round]) -> Iterator[tuple[Any, ...]]:
     names, variant = episode.header.players, bool(episode.header.settings.get("last_must_challenge"))
     env, solution = LiarsBarEnv(num_players=len(names), last_must_challenge=variant), equilibrium(variant)
-    damaged = faults_of(rounds, names) if episode.faults else {}
+    damaged = faults_of(rounds, names, variant) if episode.faults else {}
     steps: list[tuple[Round, Step]] = []
     for round in rounds:
         if sum(round.alive) == 2 and round.number not in damaged:
@@ -151,11 +153,12 @@ def _endgame_rows(episode: Episode, rounds: list[Round]) -> Iterator[tuple[Any, 
                 raise RecordError(f"{episode.origin}, round {round.number}: {error}") from None
     if not steps:
         return
-    losses = solution.given_up[solution.locate(np.array([step.observation for _, step in steps]))]
-    for (round, (decision, hand, _, move)), loss in zip(steps, losses, strict=True):
-        choice, off_path = decided(decision), bool(np.isnan(loss[move.id]))
-        best = None if off_path else ACTION_NAMES[np.nanargmin(loss)]
+    spots = solution.locate(np.array([step.observation for _, step in steps]))
+    for (round, step), losses, off_path in zip(steps, solution.given_up[spots], solution.off_path[spots], strict=True):
+        choice, loss = decided(step.decision), float(losses[step.move.id])
         yield (
-            *(round.number, names[decision.seat or 0], round.target, hand, move.label),
-            *(best, float(loss[move.id]), off_path, choice.source, choice.reasoning),
+            *(round.number, names[step.decision.seat or 0], round.target, step.hand, step.move.label),
+            ACTION_NAMES[np.nanargmin(losses)],
+            *((np.nan, True, loss) if off_path else (loss, False, np.nan)),
+            *(choice.source, choice.reasoning),
         )

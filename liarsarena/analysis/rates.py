@@ -1,9 +1,8 @@
 """Means over decisions, with intervals that allow for the decisions of one episode going together."""
 
 import pandas as pd
-from scipy.special import stdtrit
 
-from liarsarena.analysis.leaderboard import CONFIDENCE
+from liarsarena.analysis.intervals import t_margin
 
 
 def rates(rows: pd.DataFrame, player: str, value: str) -> pd.DataFrame:
@@ -14,6 +13,6 @@ def rates(rows: pd.DataFrame, player: str, value: str) -> pd.DataFrame:
     mean = totals["sum"] / totals["count"]
     misses = episodes["sum"] - episodes["count"].mul(mean, level=player)
     error = ((misses**2).groupby(player).sum() * clusters / (clusters - 1)) ** 0.5 / totals["count"]
-    margin = stdtrit(clusters - 1, (1 + CONFIDENCE) / 2) * error
+    margin = t_margin(error, clusters - 1)
     low, high = (mean - margin).clip(lower=0), (mean + margin).clip(upper=1)
     return pd.DataFrame({"count": totals["count"], "mean": mean, "low": low, "high": high}).rename_axis("player")

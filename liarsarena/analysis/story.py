@@ -39,6 +39,8 @@ def story(
     yield ""
     if seat is None:  # A fault can name hidden cards.
         yield from (printable(f"Breaks the rules: {fault}") for fault in episode.faults)
+    elif episode.faults:
+        yield "Part of this record breaks the rules, and may be missing here: `liarsarena verify` says where."
     yield printable(_result(episode))
 
 

@@ -34,10 +34,13 @@ def summary(tables: LiarsBarTables) -> Iterator[Table]:
     )
     if len(endgames):
         yield _by_player(
-            "Chance of winning given up, with two players left",
-            ("Decisions", "Off the path", "Measured", "Given up in each"),
+            "Chance of winning given up in each decision with two players left",
+            ("Decisions", "Off the path", "Given up on it", "Given up off it"),
             {
-                row.Index: (f"{row.decisions:,}", f"{row.off_path:.0%}", f"{row.measured:,}", _rate(row, "given_up", 2))
+                row.Index: (
+                    *(f"{row.decisions:,}", f"{row.off_path:.0%}"),
+                    *(_rate(row, "given_up", 2), _rate(row, "given_up_off_path", 2)),
+                )
                 for row in endgames.itertuples()
             },
         )
@@ -46,8 +49,9 @@ def summary(tables: LiarsBarTables) -> Iterator[Table]:
 def blunders(endgames: pd.DataFrame, most: int, origins: Sequence[str]) -> Iterator[str]:
     for row in endgames.query("source == 'agent' and given_up > 0.0005").nlargest(most, "given_up").itertuples():
         held = f"{row.player} holds {' '.join(row.hand)} with target {row.target}"
-        cost = f"chooses to {row.move}, and gives up {row.given_up:.1%} against {row.best}"
-        yield printable(f"{origins[row.episode]}, round {row.round}: {held}, {cost}.")
+        cost = f"chooses to {row.move}, and gives up {row.given_up:.1%}"
+        best = row.best.replace("_true_", " true and ").replace("_", " ")
+        yield printable(f"{origins[row.episode]}, round {row.round}: {held}, {cost}. Best was to {best}.")
 
 
 def challenges(rows: pd.DataFrame, players: Sequence[str], origins: Sequence[str]) -> Iterator[str]:

@@ -22,19 +22,22 @@ def replay(
     from liarsarena.analysis.story import story
     from liarsarena.records.files import each_episode
 
-    episodes, told, everybody = each_episode(*paths), 0, dict[str, None]()
+    episodes, told, everybody, is_seated = each_episode(*paths), 0, dict[str, None](), False
     for one in episodes if episode is None else islice(episodes, episode, episode + 1):
         names = one.header.players
         everybody |= dict.fromkeys(names)
         # A name comes before a seat number.
         name = ({str(seat): name for seat, name in enumerate(names)} | {name: name for name in names}).get(player or "")
-        if (name or player is None) and (round is None or any(event.round == round for event in one.events)):
+        if name is None and player is not None:
+            continue
+        is_seated = True
+        if round is None or any(event.round == round for event in one.events):
             typer.echo("\n" * (told > 0) + "\n".join(story(one, name, thinking, round)))
             told += 1
     if told:
         return
     if not everybody:
         raise ValueError(f"there is no episode {episode}: they count from 0")
-    if player is not None and player not in everybody and (round is None or not player.isdigit()):
+    if not is_seated:
         raise ValueError(unknown("player", player, everybody))
     raise ValueError(f"there is no round {round} to tell")

@@ -161,6 +161,8 @@ def test_recorded_games_rerun_and_export_to_the_same_tables(settings, cli, tmp_p
     assert cli("verify", "out")[0] == 0
     ours, theirs = (la.load(tmp_path / name).liars_bar for name in ("run", "out"))
     pd.testing.assert_frame_equal(ours.rounds, theirs.rounds)
+    pd.testing.assert_frame_equal(ours.endgames, theirs.endgames)
+    pd.testing.assert_series_equal(ours.plays["answer_source"], theirs.plays["answer_source"])
     assert not (ours.endgames.query("player == 'nash'")["given_up"] > 1e-3).any()
 
 
@@ -171,7 +173,7 @@ def test_the_run_command_plays_it(cli):
     assert "did you mean 'nash'" in cli("stats", "run", "--between", "nsh", "honest")[1]
 
 
-def test_a_blunder_is_found_and_a_move_off_the_path_is_left_missing(tmp_path):
+def test_a_blunder_is_found_and_a_move_off_the_path_is_measured_apart(tmp_path):
     env = la.wrappers.Recorder(la.liars_bar_v0(num_players=2), tmp_path)
     for opening in (("Q",), ("K", "K", "K")):
         deal = {"target": "Q", "hands": ["Q K K K A", "Q Q Q Q Q"]}
@@ -181,7 +183,57 @@ def test_a_blunder_is_found_and_a_move_off_the_path_is_left_missing(tmp_path):
     fair, challenge, _, lost = la.load(tmp_path).liars_bar.endgames.itertuples()
     assert fair.given_up == pytest.approx(0, abs=1e-4)
     assert challenge.given_up > 0.1 and challenge.best == "pass"  # Five true cards can never be caught.
-    assert lost.off_path and np.isnan(lost.given_up)
+    assert lost.off_path and np.isnan(lost.given_up) and np.isnan(challenge.given_up_off_path)
+    assert 0 <= lost.given_up_off_path < 1
+
+
+def test_a_sure_blunder_off_the_path_needs_no_beliefs(tmp_path):
+    env = la.wrappers.Recorder(la.liars_bar_v0(num_players=2), tmp_path)
+    env.reset(options={"starter": 0, "shots": [5, 5], "deals": [{"target": "Q", "hands": ["K K K A A", "Q Q Q Q K"]}]})
+    for move in ("K K K", "pass", "Q Q Q", "pass", "A A", "pass"):
+        env.step(la.Move("pass") if move == "pass" else la.Move("play", objects=tuple(move.split())))
+    last = la.load(tmp_path).liars_bar.endgames.query("source == 'agent'").iloc[-1]
+    # The pass turns over a king, and the gun is sure to fire.
+    assert last["off_path"] and last["best"] == "challenge" and last["given_up_off_path"] > 0.5
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda game: first_play(game["rounds"][0]).update(play_thinking=None),
+        lambda game: first_play(game["rounds"][0]).pop("challenge_thinking"),
+        lambda game: first_play(game["rounds"][1]).update(tokens=120),
+        lambda game: game.update(models={"Ann": "a model"}),
+    ],
+)
+def test_what_events_cannot_hold_still_comes_back(change, cli, tmp_path):
+    game, _ = random_game(3, 1)
+    change(game)
+    save(game, tmp_path / "in")
+    assert cli("verify", "in")[0] == 0
+    cli("export", "in", "--format", "liars-bar-llm", "--out", "out")
+    assert saved(tmp_path / "out") == saved(tmp_path / "in")
+
+
+def test_a_missing_round_is_one_fault_and_keeps_its_gap(cli, tmp_path):
+    game, _ = random_game(4, 1)
+    del game["rounds"][1]
+    save(game, tmp_path / "in")
+    assert len(game["rounds"]) > 3 and cli("verify", "in")[1].count("its round_id") == 1
+    assert "breaks the rules" in cli("replay", "in", "--player", "Ann")[1]
+    cli("export", "in", "--format", "liars-bar-llm", "--out", "out")
+    assert saved(tmp_path / "out") == saved(tmp_path / "in")
+
+
+def test_stats_tells_two_folders_apart_and_replay_names_what_is_missing(cli, tmp_path):
+    game, _ = random_game(2, 0)
+    save(game, tmp_path / "one")
+    save(game | {"winner": None}, tmp_path / "two")
+    assert "two/" in cli("stats", "one", "two", "--between", "Ann", "Bo")[1]
+    assert "1 unfinished game" in cli("stats", "one", "two")[1]
+    assert "two different players" in cli("stats", "one", "--between", "Ann", "Ann")[1]
+    assert "player" in cli("replay", "one", "--seat", 7, "--round", 1)[1]
+    assert "no round 99" in cli("replay", "one", "--seat", 1, "--round", 99)[1]
 
 
 def test_intervals_go_by_episode():
@@ -212,3 +264,4 @@ def test_the_real_games_tables_equal_the_published_ones(data):
     duels = tables.head_to_head().loc[MODELS, MODELS].fillna(0)
     assert duels.to_numpy().tolist() == [[0, 32, 87, 39], [15, 0, 15, 85], [24, 63, 0, 22], [66, 26, 15, 0]]
     assert (100 * tables.given_up().loc[MODELS, "given_up"]).round(2).tolist() == [1.62, 2.34, 2.14, 2.03]
+    assert (100 * tables.given_up().loc[MODELS, "given_up_off_path"]).round(2).tolist() == [0.55, 0.73, 0.48, 0.47]

@@ -1,3 +1,4 @@
+from functools import cache
 from math import comb
 
 import numpy as np
@@ -36,7 +37,7 @@ def duel(name, rival, games, **settings):
 
 
 def error(values):
-    return np.nanstd(values) / len(values) ** 0.5
+    return np.std(values) / len(values) ** 0.5
 
 
 def test_one_round_has_the_published_size_and_value():
@@ -56,12 +57,25 @@ def test_nash_is_unexploitable_and_its_tables_follow_from_its_policy(variant):
     again = solver.describe(tree, tabulate(tree, "nash"))
     np.testing.assert_allclose(again.starter_wins, shipped.starter_wins, atol=1e-6)
     np.testing.assert_allclose(again.given_up, shipped.given_up, atol=1e-5)
+    assert (again.off_path == shipped.off_path).all()
+    assert (np.isfinite(shipped.given_up) == tree.masks[tree.keys.argsort()]).all()
 
 
 def test_the_chances_of_winning():
     wins = equilibrium().starter_wins
     assert round(wins[0, 0], 4) == 0.4929
     assert wins[5, 5] == pytest.approx(0.473616, abs=1e-6)  # The next shot kills, so the game is one round.
+
+
+def test_the_whole_game_follows_from_the_published_round():
+    @cache
+    def starter_wins(own, other):  # Rounds with no shot are too rare to move the fourth place.
+        after_own = own < 5 and (5 - own) / (6 - own) * starter_wins(own + 1, other)
+        after_other = 1 - (other < 5 and (5 - other) / (6 - other) * starter_wins(other + 1, own))
+        return after_own + 0.473616 * (after_other - after_own)
+
+    by_hand = [[starter_wins(own, other) for other in range(6)] for own in range(6)]
+    np.testing.assert_allclose(equilibrium().starter_wins, by_hand, atol=5e-5)
 
 
 @pytest.mark.skipif(not SLOW, reason="solves the whole game")
@@ -76,8 +90,7 @@ def test_played_games_bear_out_the_exact_figures(rival):
     assert won.mean() + 1.96 * error(won) < 0.5
     assert abs(won.mean() - exact) < 4 * error(won)
     # What a player gives up, move by move, adds up to how far it falls short of an even game.
-    assert abs(np.nanmean(given_up) - (0.5 - exact)) < 4 * error(given_up)
-    assert np.isnan(given_up).mean() < 0.01
+    assert abs(given_up.mean() - (0.5 - exact)) < 4 * error(given_up)
 
 
 def test_a_policy_that_always_challenges_and_always_lies_is_measured_by_hand():
@@ -127,7 +140,9 @@ def test_a_policy_that_cannot_be_measured_is_refused(policy, why):
         exploitability(policy)
 
 
-@pytest.mark.parametrize("settings", [{"num_players": 4}, {"num_players": 3, "last_must_challenge": True}])
+@pytest.mark.parametrize(
+    "settings", [{"num_players": 2}, {"num_players": 4}, {"num_players": 3, "last_must_challenge": True}]
+)
 def test_agents_read_any_table_rightly(settings):
     agents, duels = [make_agent(name, "liars_bar") for name in ["nash", *SCRIPTED]], 0
     solution = equilibrium("last_must_challenge" in settings)
@@ -138,7 +153,8 @@ def test_agents_read_any_table_rightly(settings):
             decision = env.decision(seed)
             view, rows = decision.view, decision.observation["observation"][None]
             for agent in agents:
-                assert agent.probabilities(decision).sum() == pytest.approx(1)
+                batched = agent.batch(rows, decision.observation["action_mask"][None])[0]
+                assert abs(agent.probabilities(decision) - batched).max() < 1e-12
                 env.resolve(agent.act(decision))
             if view.claim:
                 assert (view.seat + Spots(rows).claimant[0]) % view.num_players == view.claim.seat

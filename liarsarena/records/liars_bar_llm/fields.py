@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from liarsarena.core.settings import Whole
 from liarsarena.envs.liars_bar.cards import parse_card
@@ -63,8 +63,12 @@ class RoundFields(BaseModel):
 
 
 class GameFields(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
     game_id: str = ""
     player_names: Annotated[list[str], Field(min_length=2, max_length=MAX_SEATS)]
     rounds: list[Any]
     """Each is read as RoundFields on its own, so that one bad round does not cost the rest."""
     winner: str | None = None
+    last_must_challenge: bool = False
+    """Our own field, written only when true. Without it such a game would be measured under the wrong rules."""

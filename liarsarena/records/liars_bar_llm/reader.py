@@ -14,7 +14,14 @@ from liarsarena.envs.liars_bar import events as told
 from liarsarena.envs.liars_bar.audit import faults_of
 from liarsarena.envs.liars_bar.rounds import rounds_of
 from liarsarena.records.episode import Episode, Header, RecordError, Skipped
-from liarsarena.records.liars_bar_llm.fields import NO_OPINION, NONE, GameFields, PlayFields, RoundFields
+from liarsarena.records.liars_bar_llm.fields import (
+    AUTOMATIC_CHALLENGE,
+    NO_OPINION,
+    NONE,
+    GameFields,
+    PlayFields,
+    RoundFields,
+)
 
 
 def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
@@ -37,17 +44,23 @@ def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
     if game.winner is not None and game.winner not in names:
         raise RecordError(f"{path}: the winner, {game.winner!r:.60}, is not among player_names")
 
-    scribe, faults, unreadable = _Scribe(names), dict[int, str](), {}
+    scribe, faults, verbatim = _Scribe(names), dict[int, str](), {}
     for number, fields in enumerate(game.rounds, 1):
         try:
-            if fault := scribe.add(number, RoundFields.model_validate(fields)):
-                faults[number] = fault
+            round = RoundFields.model_validate(fields)
+            fault = scribe.add(number, round)
         except ValueError as error:
-            faults[number] = explain(error) if isinstance(error, ValidationError) else str(error)
-            unreadable[str(number)] = fields
-    faults = faults_of(rounds_of(scribe.events, str(path)), names) | faults
-    tags = {"game_id": game.game_id} | ({"unreadable_rounds": unreadable} if unreadable else {})
-    header = Header(game="liars_bar", players=names, settings={"num_players": len(names)}, tags=tags)
+            fault = explain(error) if isinstance(error, ValidationError) else str(error)
+        if fault:
+            faults[number] = fault
+        # Events have no place for a null, a fork's own fields or a gap in the numbering, yet export must return them.
+        if fault or round.round_id != number or round.model_dump() != fields:
+            verbatim[str(number)] = fields
+    faults = faults_of(rounds_of(scribe.events, str(path)), names, game.last_must_challenge) | faults
+    kept = {"verbatim_rounds": verbatim, "other_fields": game.model_extra}
+    tags = {"game_id": game.game_id} | {name: part for name, part in kept.items() if part}
+    settings = {"num_players": len(names)} | ({"last_must_challenge": True} if game.last_must_challenge else {})
+    header = Header(game="liars_bar", players=names, settings=settings, tags=tags)
     outcome = None if game.winner is None else scribe.outcome(names.index(game.winner))
     episode = Episode(header, scribe.events, outcome, str(path))
     episode.faults += [f"round {number}: {fault}" for number, fault in sorted(faults.items())]
@@ -66,6 +79,7 @@ class _Scribe:
         self._bullets = [0] * len(names)
         self._last_rounds = [0] * len(names)
         self._opinions: dict[tuple[int, int], str] = {}
+        self._ids_ahead = 0
 
     def add(self, number: int, round: RoundFields) -> str:
         """Return a fault that the events cannot show, if any. Raises ValueError if the round makes no events."""
@@ -99,8 +113,9 @@ class _Scribe:
         self.events += events
         self.winner, self._bullets, self._opinions = winner, bullets, self._opinions | opinions
         self._last_rounds = [number if seat in states else last for seat, last in enumerate(self._last_rounds)]
-        if round.round_id != number:
-            return f"its round_id is {round.round_id}"
+        due, self._ids_ahead = number + self._ids_ahead, round.round_id - number
+        if round.round_id not in (due, number):  # One missing round is one fault, not one for each that follows.
+            return f"its round_id is {round.round_id}, where {due} is due"
         if sorted(round.round_players) != sorted(state.player_name for state in round.player_initial_states):
             return "round_players and player_initial_states name different players"
         return ""
@@ -120,7 +135,11 @@ class _Scribe:
             events = story + events
         if not automatic and not is_open:
             answerer, kind = self._seat(play.next_player), "challenge" if play.was_challenged else "pass"
-            events.append(_decision(number, answerer, Move(kind), play.challenge_reason or "", play.challenge_thinking))
+            reason = play.challenge_reason or ""
+            if play.was_challenged and reason == AUTOMATIC_CHALLENGE:
+                events.append(told.forced(number, answerer, Move(kind)))
+            else:
+                events.append(_decision(number, answerer, Move(kind), reason, play.challenge_thinking))
             events.append(told.answer(number, answerer, kind, seat))
         if play.challenge_result is not None:
             events.append(told.reveal(number, seat, play.played_cards, play.challenge_result))

@@ -39,25 +39,30 @@ def write(episodes: Iterable[Episode], path: Path) -> str:
         raise FileExistsError(f"{taken[0]} is already there, and nothing is overwritten")
     for game, file in zip(games, files, strict=True):
         file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("x", encoding="utf-8") as out:
-            out.write(json.dumps(game.model_dump(), ensure_ascii=False, indent=4))
+        # Half an emoji in a model's words has no UTF-8 form.
+        with file.open("x", encoding="utf-8", errors="replace") as out:
+            out.write(json.dumps(_document(game), ensure_ascii=False, indent=4))
     return f"Wrote {counted(len(games), 'game')} to {path}"
+
+
+def _document(game: GameFields) -> dict[str, Any]:
+    return game.model_dump(exclude=None if game.last_must_challenge else {"last_must_challenge"})
 
 
 def _game(episode: Episode) -> GameFields:
     header, names = episode.header, episode.header.players
     if header.game != "liars_bar":
         raise ValueError(f"{episode.origin} is a game of {header.game}: liars-bar-llm holds Liar's Bar only")
-    rounds: dict[int, Any] = {
-        int(number): fields for number, fields in header.tags.get("unreadable_rounds", {}).items()
-    }
-    rounds |= {round.number: _round(round, names) for round in rounds_of(episode.events, episode.origin)}
+    rounds: dict[int, Any] = {round.number: _round(round, names) for round in rounds_of(episode.events, episode.origin)}
+    rounds |= {int(number): fields for number, fields in header.tags.get("verbatim_rounds", {}).items()}
     rewards = episode.outcome.rewards if episode.outcome else ()
     return GameFields(
         game_id=str(header.tags.get("game_id") or Path(episode.origin).stem),
         player_names=names,
         rounds=[rounds[number] for number in sorted(rounds)],
         winner=names[rewards.index(1)] if 1 in rewards else None,
+        last_must_challenge=bool(header.settings.get("last_must_challenge")),
+        **header.tags.get("other_fields", {}),
     )
 
 
@@ -107,7 +112,8 @@ def _play(round: Round, play: Play, names: Sequence[str]) -> PlayFields:
     if not play.automatic:
         fields.play_reason, fields.behavior = (play.choice.reasoning, play.choice.talk) if play.choice else ("", "")
         fields.next_player = names[_next_holder(round, play) if play.answerer is None else play.answerer]
-        fields.challenge_reason = None if play.answerer is None else play.answer.reasoning if play.answer else ""
+        if not (play.answer and play.answer.source == "forced"):
+            fields.challenge_reason = None if play.answerer is None else play.answer.reasoning if play.answer else ""
     return fields
 
 
