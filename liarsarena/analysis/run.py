@@ -121,7 +121,7 @@ class Run:
         """
         if self._game() != "poker" and adjusted:
             raise ValueError("only poker has a luck adjustment")
-        results = self._poker_totals.rename(columns={"adjusted": "reward"}) if adjusted else self.results
+        results = self._poker_totals.assign(reward=self._poker_totals["adjusted"]) if adjusted else self.results
         if results["reward"].isna().any():
             raise ValueError("the luck of these hands is unknown: some cards are hidden, or were scripted")
         ratings, chances = rate(self._with_units(results))
@@ -147,7 +147,7 @@ class Run:
         Each judge is a dict of a model's settings, with its `family`. `families` gives those of players whose records
         lack one. Nothing is asked twice, and a spent `budget` gives a warning and the verdicts so far.
         """
-        from liarsarena.analysis.poker.judges import Panel
+        from liarsarena.analysis.poker.panel import Panel
 
         panel = Panel.parse({"judges": judges, "families": families, "budget": budget})
         try:
@@ -159,10 +159,8 @@ class Run:
     @cached_property
     def conditions(self) -> dict[str, "Run"]:
         """The episodes of each condition of an ablation, or else of each folder, as a run of their own."""
-        groups = defaultdict(list)
-        for episode in self.episodes:
-            groups[condition_of(episode)].append(episode)
-        return {name: Run(episodes) for name, episodes in groups.items()}
+        groups = self._numbers_by_condition.items()
+        return {name: Run([self.episodes[number] for number in numbers]) for name, numbers in groups}
 
     def ablation(self, baseline: str | None = None) -> pd.DataFrame:
         """Each condition less its baseline, for each player, with an interval and paired tests over the deals."""
@@ -199,7 +197,17 @@ class Run:
     def _poker_totals(self) -> pd.DataFrame:
         from liarsarena.analysis.poker.statistics import episode_totals
 
-        return episode_totals((number, episode) for number, episode in enumerate(self.episodes) if episode.outcome)
+        # A condition at a time, so that its sampled luck is the same here as in a run of its own.
+        groups = self._numbers_by_condition or {"": []}
+        finished = ([(at, self.episodes[at]) for at in group if self.episodes[at].outcome] for group in groups.values())
+        return pd.concat(map(episode_totals, finished), ignore_index=True)
+
+    @cached_property
+    def _numbers_by_condition(self) -> dict[str, list[int]]:
+        groups = defaultdict(list)
+        for number, episode in enumerate(self.episodes):
+            groups[condition_of(episode)].append(number)
+        return groups
 
     def _game(self) -> str | None:
         if len(games := sorted({episode.header.game for episode in self.episodes})) > 1:

@@ -6,7 +6,7 @@ from scipy.spatial.distance import jensenshannon
 import liarsarena as la
 from liarsarena.analysis.poker import axes, trends
 from liarsarena.analysis.poker.evidence import Evidence
-from liarsarena.analysis.poker.judges import Judge
+from liarsarena.analysis.poker.panel import Judge
 from liarsarena.analysis.poker.run import PokerTables
 from liarsarena.llm.ledger import Ledger
 from tests.analysis.playing import hand, sessions

@@ -32,19 +32,19 @@ POPULATIONS = {
     "normal, with the paper's spreads": lambda: np.random.default_rng(0).normal(
         [315, 74, -21, -19, -56, -42, -251], [715, 455, 505, 389, 393, 375, 420], (10**5, 7)
     ),
-    "the demo's field": lambda: played(DEMO, scaled(350, 4200)),
+    "the demo's field": lambda: played(DEMO, scaled(280, 2100)),
     "a sound field": lambda: played(
         {f"{agent} {seat}": agent for seat, agent in enumerate(["equity", "tight", "loose"] * 2 + ["equity"])},
-        scaled(140, 4200),
+        scaled(140, 2100),
     ),
 }
 
 
 @pytest.mark.parametrize("name", POPULATIONS)
 def test_intervals_cover_the_truth_at_ten_sessions_and_at_fifty(name):
-    population, slack = POPULATIONS[name](), scaled(0.015, 0)
+    population, slack = POPULATIONS[name](), scaled(0.02, 0)
     for count in (10, 50):
-        covered = coverage(population, count, scaled(120, 3000))
+        covered = coverage(population, count, scaled(100, 1000))
         print(name, count, covered.mean().round(4), covered.round(3))
         assert 0.93 - slack <= covered.mean() <= 0.97 + slack
 

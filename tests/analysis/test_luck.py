@@ -92,6 +92,17 @@ def test_luck_more_than_halves_the_variance_of_the_pluribus_hands(data):
     assert hands["reward"].var() / hands["adjusted"].var() > 2.4
 
 
+def test_luck_and_duplicate_dealing_save_hands_on_the_demos_field():
+    variances = {}
+    for duplicate, replays in (False, 1), (True, len(DEMO)):
+        totals = episode_totals(enumerate(sessions(DEMO, scaled(70, 2100), seed=5, duplicate=duplicate)))
+        units = totals.groupby(["player", totals["episode"] // replays])[["reward", "adjusted"]].mean()
+        variances[duplicate] = replays * units.groupby("player").var()
+    savings = {duplicate: variances[False]["reward"].sum() / table.sum() for duplicate, table in variances.items()}
+    print(savings, variances[False]["reward"] / variances[True]["adjusted"])
+    assert min(saving["adjusted"] for saving in savings.values()) > scaled(1.5, 2.4)
+
+
 def test_the_tables_agree_with_the_events_and_the_views():
     views = []
 

@@ -1,4 +1,4 @@
-"""Finished hands as arrays, read from the events a batch at a time."""
+"""Hands as arrays, read from the events a batch at a time."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -58,7 +58,7 @@ class Hand:
         self.holes = [NO_CARD] * 2 * seats
         self.board: list[int] = []
         self.stakes, self.winnings, self.rewards = [0.0] * seats, [0.0] * seats, [0.0] * seats
-        self.dead = 0.0
+        self.dead, self.is_over = 0.0, False
         self.live = sum(1 << seat for seat, stack in enumerate(self.stacks) if stack)
         self.turns: list[Turn] = []
         self.deals: list[Deal] = []
@@ -91,7 +91,7 @@ class Hand:
             else:
                 self.stakes[seat] += data["amount"]
         elif kind == ROUND_END:
-            self.rewards = data["rewards"]
+            self.rewards, self.is_over = data["rewards"], True
 
     def _take_turn(self, kind: str, seat: int, data: dict[str, Any]) -> None:
         street, bets, story = len(self.deals), self._bets, self._decision
@@ -122,7 +122,7 @@ class Hand:
 
 
 def read_hands(episodes: Iterable[tuple[int, Episode]]) -> Iterator[Hand]:
-    """Each hand that was played to its end, from numbered episodes."""
+    """Each hand of numbered episodes. The last of an unfinished episode may not be over."""
     for number, episode in episodes:
         hand = None
         for event in episode.events:
@@ -134,6 +134,8 @@ def read_hands(episodes: Iterable[tuple[int, Episode]]) -> Iterator[Hand]:
                 if kind == ROUND_END:
                     yield hand
                     hand = None
+        if hand:
+            yield hand
 
 
 class Batch:
@@ -143,7 +145,8 @@ class Batch:
         self.hands = hands
         self.width = max((len(hand.stacks) for hand in hands), default=2)
         self.stacks = self.by_seat([hand.stacks for hand in hands])
-        self.dealt_in = self.stacks > 0
+        self.dealt_in = (self.stacks > 0) & self.each("is_over", bool)[:, None]
+        """In a hand that is over."""
         self.holes = _padded([hand.holes for hand in hands], 2 * self.width, NO_CARD).reshape(-1, self.width, 2)
         self.boards = _padded([hand.board for hand in hands], 5, NO_CARD)
 

@@ -27,7 +27,7 @@ TRIALS = 128
 def luck(batch: Batch, seed: int) -> Floats:
     """[hand, seat], summing to zero over a hand. Missing where a hole card is unknown, or the deal was scripted."""
     is_hidden = ((batch.holes == NO_CARD).any(axis=2) & batch.dealt_in).any(axis=1)
-    known = np.flatnonzero(~is_hidden & ~batch.each("is_scripted", bool))
+    known = np.flatnonzero(batch.dealt_in.any(axis=1) & ~is_hidden & ~batch.each("is_scripted", bool))
     chips = np.full(batch.stacks.shape, np.nan)
     if len(known):
         random = np.random.default_rng(seed)

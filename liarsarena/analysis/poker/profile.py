@@ -1,7 +1,6 @@
 """The nine axes for every player, with their parts, and their mean."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +23,17 @@ AXES = {
     "M9": "positional awareness",
 }
 
-_SEAT_IN_HAND = ["episode", "round", "seat"]
+_MEASURES = {
+    "M1": axes.bet_sizing,
+    "M2": axes.bluffing,
+    "M3": axes.opponent_reading,
+    "M4": trends.composure,
+    "M6": axes.prediction_accuracy,
+    "M7": axes.strategic_mixing,
+    "M8": axes.factual_accuracy,
+    "M9": axes.positional_awareness,
+}
+_HAND = ["episode", "round"]
 
 
 class Profile(NamedTuple):
@@ -42,20 +51,21 @@ def profile(
     """Both tables also have a `unit`; `hands` a `session`; and `turns` the judges' `intent` and `reading`."""
     if fill not in (None, "paper"):
         raise ValueError(unknown("fill", str(fill), ["paper"]))
+    hand_rows, turn_rows = hands.groupby("player").indices, turns.groupby("player").indices
+    for name in set(players or ()) - hand_rows.keys():
+        raise ValueError(unknown("player", name, hand_rows))
+    field, scores, counts = {}, {}, {}
     with np.errstate(divide="ignore", invalid="ignore"):  # A share of nothing is missing.
-        field = _evidence(hands, turns, fill == "paper", players)
+        for name in hand_rows if players is None else players:
+            made = turns.take(turn_rows.get(name, []))
+            field[name] = player = _evidence(hands.take(hand_rows[name]), made, fill == "paper")
+            scores[name] = {axis: measure(player) for axis, measure in _MEASURES.items()}
+            counts[name] = len(player.turns), int((made["source"] == "default").sum())
+            del player.turns  # They are most of the memory, and M5 has no use for them.
         largest_drift = np.nan_to_num([trends.drift(player) for player in field.values()]).max(initial=0)
-        measures: list[Callable[[Evidence], Score]] = [
-            *(axes.bet_sizing, axes.bluffing, axes.opponent_reading),
-            *(trends.composure, partial(trends.adaptability, largest_drift=largest_drift), axes.prediction_accuracy),
-            *(axes.strategic_mixing, axes.factual_accuracy, axes.positional_awareness),
-        ]
-        scores = {
-            name: {axis: measure(player) for axis, measure in zip(AXES, measures, strict=True)}
-            for name, player in field.items()
-        }
-    defaults = turns[turns["source"] == "default"].groupby("player").size()
-    return Profile(_summary(field, scores, defaults), _axes(field, scores), _parts(field, scores))
+        for name, player in field.items():
+            scores[name] = dict(sorted((scores[name] | {"M5": trends.adaptability(player, largest_drift)}).items()))
+    return Profile(_summary(field, scores, counts), _axes(field, scores), _parts(field, scores))
 
 
 def own_turns(turns: pd.DataFrame) -> pd.DataFrame:
@@ -68,39 +78,32 @@ def own_turns(turns: pd.DataFrame) -> pd.DataFrame:
     return turns.assign(equity=turns["equity"].mask(is_hidden), bet_type=bet_type)[turns["source"] != "default"]
 
 
-def _evidence(
-    hands: pd.DataFrame, turns: pd.DataFrame, fills: bool, players: Sequence[str] | None
-) -> dict[str, Evidence]:
-    known = sorted(hands["player"].unique())
-    chosen = known if players is None else players
-    for name in set(chosen) - set(known):
-        raise ValueError(unknown("player", name, known))
-    own = own_turns(turns)
+def _evidence(hands: pd.DataFrame, turns: pd.DataFrame, fills: bool) -> Evidence:
+    own = own_turns(turns).merge(hands[_HAND])  # A bet in a hand that is not over has no outcome.
     own = own.join(checked_claims(own))
-    counts = own[_SEAT_IN_HAND].assign(
+    counts = own[_HAND].assign(
         turns=1, faced_bets=own["to_call"] > 0, folds=(own["kind"] == "fold") & (own["to_call"] > 0)
     )
-    largest_bets = own[own["added"] > 0].sort_values("added", kind="stable").drop_duplicates(_SEAT_IN_HAND, keep="last")
-    spoiled = turns.loc[turns["source"] == "default", _SEAT_IN_HAND].drop_duplicates()
+    largest_bets = own[own["added"] > 0].sort_values("added", kind="stable").drop_duplicates(_HAND, keep="last")
+    spoiled = turns.loc[turns["source"] == "default", _HAND].drop_duplicates()
     hands = (
-        hands.join(counts.groupby(_SEAT_IN_HAND).sum(), on=_SEAT_IN_HAND)
-        .merge(largest_bets[[*_SEAT_IN_HAND, "equity", "added"]], how="left", on=_SEAT_IN_HAND)
-        .merge(spoiled.assign(spoiled=1), how="left", on=_SEAT_IN_HAND)
+        hands.join(counts.groupby(_HAND).sum(), on=_HAND)
+        .merge(largest_bets[[*_HAND, "equity", "added"]], how="left", on=_HAND)
+        .merge(spoiled.assign(spoiled=1), how="left", on=_HAND)
     )
     hands = hands.assign(invested=hands["added"].notna())[hands["spoiled"].isna()]
-    hand_rows, turn_rows = hands.groupby("player").indices, own.groupby("player").indices
-    return {
-        name: Evidence(hands.take(hand_rows.get(name, [])), own.take(turn_rows.get(name, [])), fills) for name in chosen
-    }
+    return Evidence(hands, own, fills)
 
 
-def _summary(field: dict[str, Evidence], scores: dict[str, dict[str, Score]], defaults: pd.Series) -> pd.DataFrame:
+def _summary(
+    field: dict[str, Evidence], scores: dict[str, dict[str, Score]], counts: dict[str, tuple[int, int]]
+) -> pd.DataFrame:
     shared = [axis for axis in AXES if not any(np.isnan(score[axis].value[0]) for score in scores.values())]
     rows = []
     for name, player in field.items():
         mean = np.mean([scores[name][axis].value for axis in shared] or [player.constant(np.nan)], axis=0)
         figures = *(score.value[0] for score in scores[name].values()), mean[0], *player.interval(mean)
-        rows.append((name, *figures, len(shared), len(player.turns), defaults.get(name, 0)))
+        rows.append((name, *figures, len(shared), *counts[name]))
     table = pd.DataFrame(rows, columns=["player", *AXES, "mean", "low", "high", "axes", "decisions", "defaults"])
     return table.set_index("player").sort_values("mean", ascending=False, kind="stable")
 

@@ -15,12 +15,12 @@ from liarsarena.core.checks import unknown
 from liarsarena.records.episode import Episode
 
 if TYPE_CHECKING:
-    from liarsarena.analysis.poker.judges import Judge
+    from liarsarena.analysis.poker.panel import Judge
     from liarsarena.llm.ledger import Ledger
 
 
 class PokerTables:
-    """Over every hand that was played to its end, in unfinished episodes too. `episode` indexes `episodes`."""
+    """Unfinished episodes count as far as they go. `episode` indexes `episodes`."""
 
     def __init__(self, episodes: Sequence[Episode]) -> None:
         self._episodes = episodes
@@ -31,7 +31,7 @@ class PokerTables:
 
     @cached_property
     def hands(self) -> pd.DataFrame:
-        """A row for each hand and each seat dealt in, with its luck."""
+        """A row for each finished hand and each seat dealt in, with its luck."""
         return joined(self._poker, hands_with_luck)[0]
 
     @property
@@ -50,7 +50,10 @@ class PokerTables:
         if (fill, chosen) not in self._profiles:
             session, unit = sessions(self._episodes), units(self._episodes)
             hands, turns = (table.assign(unit=unit[table["episode"]]) for table in self._play)
-            scores, own = self._verdicts.table().groupby("key")["score"].mean(), own_turns(turns)
+            scores, own = (
+                self._verdicts.table().groupby("key")["score"].mean(),
+                own_turns(turns[turns["reasoning"] != ""]),
+            )
             judged = {question: keyed(own, question)["key"].map(scores).astype(float) for question in RUBRICS}
             hands = hands.assign(session=session[hands["episode"]])
             self._profiles[fill, chosen] = profile(hands, turns.assign(**judged), fill, chosen)

@@ -6,7 +6,18 @@ from liarsarena.analysis.intervals import mean_intervals
 from liarsarena.analysis.poker.hands import Batch
 from liarsarena.analysis.poker.tables import Numbered, hands_with_luck, joined
 
-_SUMMED = ["hands", "won", "entered", "raised", "calls", "bets_and_raises", "blinds_won", "adjusted", "adjusted_blinds"]
+_SUMMED = [
+    "hands",
+    "won",
+    "entered",
+    "raised",
+    "calls",
+    "bets_and_raises",
+    "reward",
+    "blinds_won",
+    "adjusted",
+    "adjusted_blinds",
+]
 
 
 def episode_totals(episodes: Numbered) -> pd.DataFrame:
