@@ -189,10 +189,13 @@ def _connect(settings: ModelSettings, key: str | None) -> Any:
     # The client adds an account and headers from OPENAI_* variables, which are meant for OpenAI alone.
     ambient = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")]
     foreign = [] if settings.server == "api.openai.com" else ["OpenAI-Organization", "OpenAI-Project", *ambient]
-    headers: dict[str, Any] = {name: openai.Omit() for name in foreign if name and name.lower() != "authorization"}
-    headers["Authorization"] = f"Bearer {key or 'none'}"
+
+    def sign(request: Any) -> None:
+        for name in filter(None, foreign):
+            request.headers.pop(name, None)
+        request.headers["Authorization"] = f"Bearer {key or 'none'}"
+
     # Certificates take milliseconds to load, and plain HTTP that follows no redirect has no use for them.
-    http = openai.DefaultHttpxClient(verify=settings.base_url.startswith("https:"), follow_redirects=False)
-    return openai.OpenAI(
-        api_key=key or "none", base_url=settings.base_url, max_retries=0, default_headers=headers, http_client=http
-    )
+    is_secure = settings.base_url.lower().startswith("https:")
+    http = openai.DefaultHttpxClient(verify=is_secure, follow_redirects=False, event_hooks={"request": [sign]})
+    return openai.OpenAI(api_key=key or "none", base_url=settings.base_url, max_retries=0, http_client=http)
