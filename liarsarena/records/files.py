@@ -18,11 +18,6 @@ READERS = {
     ".phhs": "liarsarena.records.phh.reader:read",
     ".json": "liarsarena.records.liars_bar_llm.reader:read",
 }
-# A writer takes episodes and a new path, and returns a sentence on what it wrote.
-WRITERS = {
-    "phh": "liarsarena.records.phh.writer:write",
-    "liars-bar-llm": "liarsarena.records.liars_bar_llm.writer:write",
-}
 
 
 def record_files(*paths: str | PathLike[str]) -> list[Path]:

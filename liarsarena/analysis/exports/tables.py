@@ -1,0 +1,76 @@
+"""A run's tables as a folder of Parquet or CSV files."""
+
+import csv
+import re
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pandas as pd
+from pydantic_core import to_json
+
+from liarsarena.analysis.exports.files import new_file
+from liarsarena.analysis.run import Run
+
+_FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@－＋＝＠]")
+
+
+def write_parquet(run: Run, folder: Path) -> str:
+    return _write(run, folder, ".parquet", lambda table, file: table.to_parquet(file, index=False))
+
+
+def write_csv(run: Run, folder: Path) -> str:
+    def save(table: pd.DataFrame, file: BinaryIO) -> None:
+        # Without the byte order mark, Excel misreads all but ASCII.
+        _with_cells(table, _as_text).to_csv(file, index=False, encoding="utf-8-sig", quoting=csv.QUOTE_NONNUMERIC)
+
+    return _write(run, folder, ".csv", save)
+
+
+def _write(run: Run, folder: Path, suffix: str, save: Callable[[pd.DataFrame, BinaryIO], None]) -> str:
+    if folder.suffix.lower() == suffix or folder.is_file():
+        raise ValueError(f"{folder}: name a folder, since each table gets a file")
+    tables = _tables(run)
+    folder.mkdir(exist_ok=True)
+    with ExitStack() as written:
+        for name, table in tables.items():
+            save(_with_cells(table, _as_scalar), written.enter_context(new_file(folder / f"{name}{suffix}", suffix)))
+    return f"Wrote {', '.join(tables)} to {folder}"
+
+
+def _tables(run: Run) -> dict[str, pd.DataFrame]:
+    episodes = [
+        (number, episode.header.game, Path(episode.origin).name, episode.outcome is not None, episode.header.settings)
+        for number, episode in enumerate(run.episodes)
+    ]
+    tables = {
+        "episodes": pd.DataFrame(episodes, columns=["episode", "game", "origin", "finished", "settings"]),
+        "results": run.results,
+        "decisions": run.decisions,
+        "events": run.events,
+        "memory": run.memory,
+    }
+    games = {episode.header.game for episode in run.episodes}
+    if len(games) == 1:
+        tables["leaderboard"] = run.leaderboard().reset_index()
+    if "poker" in games:
+        tables |= {"hands": run.poker.hands, "turns": run.poker.turns}
+    if "liars_bar" in games:
+        tables |= {"rounds": run.liars_bar.rounds, "plays": run.liars_bar.plays}
+    return tables
+
+
+def _with_cells(table: pd.DataFrame, change: Callable[[Any], Any]) -> pd.DataFrame:
+    columns = table.select_dtypes(exclude=["number", "bool"])
+    return table.assign(**{name: table[name].map(change, na_action="ignore") for name in columns})
+
+
+def _as_scalar(cell: Any) -> Any:
+    """Lists and objects differ in shape from row to row, so they become JSON."""
+    return to_json(cell, inf_nan_mode="null").decode() if isinstance(cell, dict | list | tuple) else cell
+
+
+def _as_text(cell: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running the cell as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
