@@ -15,6 +15,7 @@ from liarsarena.core.events import CONTEXT, DECISION, LIFETIME, NOTE, REFLECTION
 from liarsarena.core.moves import Action
 from liarsarena.core.narration import quoted, tell
 from liarsarena.core.seeds import derive_seed
+from liarsarena.core.text import storable
 from liarsarena.wrappers.base import Wrapper
 from liarsarena.wrappers.lifetime import MAX_NOTES, Consolidation, Lifetime, Seeding, keep_latest
 from liarsarena.wrappers.tools import Toolbox, clipped
@@ -183,7 +184,8 @@ class Memory(Wrapper):
         for alias in notes.opinions:
             if alias not in self.names:
                 raise ValueError(unknown("alias", alias, self.names))
-        return notes
+        opinions = {alias: storable(text) for alias, text in notes.opinions.items()}
+        return Notes(notes.notebook and storable(notes.notebook), opinions, notes.trace)
 
     def _write(self, seat: int, changes: Notes, after_round: int) -> None:
         old, agent = self._notes[seat], self._game.possible_agents[seat]

@@ -4,13 +4,21 @@ import copy
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from liarsarena.core.events import Event
-from liarsarena.core.moves import Action, Choice
+from liarsarena.core.events import Event, Feed
+from liarsarena.core.moves import Action
 from liarsarena.records.episode import Header
 from liarsarena.records.jsonl import RecordWriter, episode_path
 from liarsarena.wrappers.base import Wrapper
+
+
+class _Take(NamedTuple):
+    """The episode being recorded."""
+
+    writer: RecordWriter
+    news: Feed
+    seed: int
 
 
 class Recorder(Wrapper):
@@ -28,8 +36,7 @@ class Recorder(Wrapper):
         """The latest episode's file."""
         self._game = env.unwrapped
         self._players = None if players is None else self._checked(players)
-        self._news = env.follow()
-        self._writer: RecordWriter | None = None
+        self._take: _Take | None = None
         self._next_episode = 0
         self.folder.mkdir(parents=True, exist_ok=True)
 
@@ -47,27 +54,24 @@ class Recorder(Wrapper):
         if "episode" in options and not resume and episode_path(self.folder, header.episode).exists():
             raise FileExistsError(f"{episode_path(self.folder, header.episode)} is already recorded")
         self._record()
-        self.env.reset(seed=seed, options=options)
-        header.seed = self._game.episode_seed
-        self.stop()
-        while self._writer is None:
-            try:
-                self._writer = RecordWriter(episode_path(self.folder, header.episode), header, resume)
-            except FileExistsError:
-                if "episode" in options:
-                    raise
-                header.episode += 1
-        self.path, self._next_episode = self._writer.path, header.episode + 1
+        news = self._game.follow()
+        try:
+            self.env.reset(seed=seed, options=options)
+            self.stop()
+            header.seed = self._game.episode_seed
+            writer = self._new_file(header, is_numbered="episode" in options, resume=resume)
+        except BaseException:
+            news.close()
+            raise
+        self._take = _Take(writer, news, header.seed)
+        self._game.logs_every_decision = True
+        self.path, self._next_episode = writer.path, header.episode + 1
         self._record()
 
     def step(self, action: Action | None) -> None:
-        if action is None and self._game.is_over:
-            self.env.step(None)
-            self._record()
-            return
-        if self._writer is None and self._game.agents and not self._game.is_over:
+        if self._game.agents and not self._game.is_over and not self._is_recording():
             raise RuntimeError("this episode is not being recorded: call reset() on the Recorder")
-        self.env.step(action if isinstance(action, Choice) else Choice(action))  # type: ignore[arg-type]
+        self.env.step(action)
         self._record()
 
     def remember(self, answers: Mapping[str, Any]) -> None:
@@ -76,7 +80,7 @@ class Recorder(Wrapper):
 
     def ahead(self) -> Iterator[Event]:
         """The events of a resumed episode that are on record, and that play has not yet reached."""
-        return self._writer.ahead() if self._writer else iter(())
+        return self._take.writer.ahead() if self._take else iter(())
 
     def close(self) -> None:
         self._record()
@@ -84,25 +88,39 @@ class Recorder(Wrapper):
         self.env.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return copy.copy, (self.env,)
-
-    def _record(self) -> None:
-        events = self._news()
-        if self._writer is not None:
-            try:
-                self._writer.write(events)
-                if self._game.is_over and not getattr(self.env, "is_reflecting", False):
-                    self._writer.finish(self._game.outcome())
-                    self._writer = None
-            except BaseException:
-                self.stop()  # Later events must not follow a gap.
-                raise
+        return copy.copy, (self._game.clone(),)
 
     def stop(self) -> None:
         """Record no more of this episode."""
-        if self._writer is not None:
-            self._writer.close()
-            self._writer = None
+        if self._take:
+            self._take.writer.close()
+            self._take.news.close()
+            self._take, self._game.logs_every_decision = None, False
+
+    def _new_file(self, header: Header, is_numbered: bool, resume: bool) -> RecordWriter:
+        while True:
+            try:
+                return RecordWriter(episode_path(self.folder, header.episode), header, resume)
+            except FileExistsError:
+                if is_numbered:
+                    raise
+                header.episode += 1
+
+    def _is_recording(self) -> bool:
+        if self._take and self._take.seed != self._game.episode_seed:
+            self.stop()  # The game was reset behind our back.
+        return self._take is not None
+
+    def _record(self) -> None:
+        if self._is_recording() and self._take:
+            try:
+                self._take.writer.write(self._take.news())
+                if self._game.is_over and not getattr(self.env, "is_reflecting", False):
+                    self._take.writer.finish(self._game.outcome())
+                    self.stop()
+            except BaseException:
+                self.stop()  # Later events must not follow a gap.
+                raise
 
     def _checked(self, players: Sequence[str]) -> list[str]:
         seats = len(self._game.possible_agents)

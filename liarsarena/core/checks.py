@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 from numbers import Integral
 
 
@@ -14,9 +15,15 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     return int(value)
 
 
+@lru_cache
+def is_slip(name: object, known: tuple[str, ...]) -> bool:
+    """Whether `name` is all but one of `known`."""
+    return bool(get_close_matches(str(name).lower(), known, cutoff=0.8))
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
     """A message for a name that is not among `known`, with the nearest spelling."""
-    known = list(known)
-    nearest = get_close_matches(str(name).lower(), known, n=1)
-    advice = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(known)}"
+    spellings = {candidate.lower(): candidate for candidate in known}
+    nearest = get_close_matches(str(name).lower(), spellings, n=1)
+    advice = f"did you mean {spellings[nearest[0]]!r}?" if nearest else f"choose from {', '.join(spellings.values())}"
     return f"unknown {what} {name!r}: {advice}"

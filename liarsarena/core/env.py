@@ -4,7 +4,7 @@ import copy
 import operator
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -13,7 +13,7 @@ from gymnasium.spaces import Dict
 from pettingzoo import AECEnv
 
 from liarsarena.core.agent import Briefing, Decision, Observation, Tool
-from liarsarena.core.checks import unknown
+from liarsarena.core.checks import is_slip, unknown
 from liarsarena.core.events import (
     CONTEXT,
     DECISION,
@@ -24,6 +24,7 @@ from liarsarena.core.events import (
     TALK,
     Event,
     EventLog,
+    Feed,
     decision_event,
 )
 from liarsarena.core.moves import DEFAULT_MOVE, Action, Choice, IllegalMove, Move
@@ -78,6 +79,8 @@ class GameEnv(AECEnv, ABC):
         self._zeros = dict.fromkeys(self.possible_agents, 0.0)
         self._falses = dict.fromkeys(self.possible_agents, False)
         self._trues = dict.fromkeys(self.possible_agents, True)
+        self.logs_every_decision = False
+        """Otherwise only a Choice is logged as a decision."""
         self._log = EventLog()
         self._seed: int | None = None
         self._started = self._playing = self._paid = self._truncated = False
@@ -194,7 +197,7 @@ class GameEnv(AECEnv, ABC):
         """Start an episode. Without a seed, its seed follows from the last episode's."""
         follows = seed is None and self._seed is not None
         seed = derive_seed(self.episode_seed, "next") if follows else checked_seed(seed)
-        self._begin(seed, options or {})
+        self._begin(seed, self._checked_options(options))
         self._seed = seed
 
     def step(self, action: Action | None) -> None:
@@ -205,6 +208,8 @@ class GameEnv(AECEnv, ABC):
         move = self.resolve(action)
         if isinstance(action, Choice):
             self._tell(move, action)
+        elif self.logs_every_decision:
+            self._tell(move, None)
         self._cumulative_rewards[self.agent_selection] = 0.0
         self._clear_rewards()
         self._apply(move)
@@ -301,7 +306,7 @@ class GameEnv(AECEnv, ABC):
         """All that this seat may know."""
         seat = self.seat_of(agent)
         events = self._whole_log().of_round(self.round)
-        history = tuple(event for event in events if event.kind not in self.asides and event.seen_by(seat))
+        history = tuple(event.detached() for event in events if event.kind not in self.asides and event.seen_by(seat))
         return self._view(seat, self._seats[self.agent_selection] if self._playing else None, history)
 
     def decision(self, seed: int = 0) -> Decision:
@@ -316,7 +321,7 @@ class GameEnv(AECEnv, ABC):
     def events(self, agent: str) -> list[Event]:
         """The log as this seat saw it."""
         seat = self.seat_of(agent)
-        return [event for event in self._whole_log().events if event.seen_by(seat)]
+        return [event.detached() for event in self._whole_log().events if event.seen_by(seat)]
 
     def annotate(self, agent: str, kind: str, data: dict[str, Any]) -> None:
         """Log an aside, such as a note, that only this seat sees."""
@@ -325,18 +330,9 @@ class GameEnv(AECEnv, ABC):
             raise ValueError(unknown("kind of aside", kind, self.asides))
         self._whole_log().add([Event(kind, self.round, seat, data, (seat,))])
 
-    def follow(self) -> Callable[[], list[Event]]:
-        """A function that returns all events since its last call, hidden ones too. For wrappers, not for agents."""
-        feed: list[Event] = []
-        self._whole_log().feeds.append(feed)
-
-        def news() -> list[Event]:
-            self._whole_log()
-            events = feed.copy()
-            feed.clear()
-            return events
-
-        return news
+    def follow(self) -> Feed:
+        """A feed of all events from now on, hidden ones too. For wrappers, not for agents."""
+        return Feed(self._whole_log)
 
     def outcome(self) -> Outcome:
         """Rewards and places, final once the episode is over. Seats that tie share the better place."""
@@ -348,7 +344,7 @@ class GameEnv(AECEnv, ABC):
         """An independent game with the same future. It shares the spaces, and never renders by itself."""
         log = EventLog(self._whole_log().events)
         twin = object.__new__(type(self))
-        twin.__dict__.update(vars(self), _log=log, agents=self.agents.copy())
+        twin.__dict__.update(vars(self), _log=log, logs_every_decision=False, agents=self.agents.copy())
         if self.render_mode == "human":
             twin.render_mode = None
         if self._started:
@@ -380,6 +376,13 @@ class GameEnv(AECEnv, ABC):
         return twin
 
     # Bookkeeping for games to call.
+
+    def _checked_options(self, options: Mapping[str, Any] | None) -> Mapping[str, Any]:
+        """PettingZoo wants unknown options ignored, but a slip in one of ours would silently deal at random."""
+        for name in options or ():
+            if name not in self.option_names and is_slip(name, self.option_names):
+                raise ValueError(unknown("option", name, self.option_names))
+        return options or {}
 
     def _whole_log(self) -> EventLog:
         return self._log
@@ -422,10 +425,10 @@ class GameEnv(AECEnv, ABC):
             self.rewards = dict.fromkeys(self.agents, 0.0)
             self._paid = False
 
-    def _tell(self, move: Move, choice: Choice) -> None:
+    def _tell(self, move: Move, choice: Choice | None) -> None:
         seat, round = self._seats[self.agent_selection], self.round
         events = [decision_event(round, seat, move, choice)]
-        if choice.talk and self.has_talk:
+        if choice and choice.talk and self.has_talk:
             events.append(Event(TALK, round, seat, {"text": choice.talk[:MAX_TALK]}))
         self._whole_log().add(events)
 

@@ -1,7 +1,7 @@
 """The event log, from which views, prompts, records and statistics all derive."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -21,6 +21,8 @@ REFLECTION = "reflection"
 LIFETIME = "lifetime"
 """What the lifetime store holds for a seat once the episode is over: `notebook`, and `opinions` by player."""
 
+_MUTABLE = frozenset({list, dict})
+
 KEPT_EVENTS = 100_000
 """An env keeps this many of an episode's latest events, so that memory stays flat. A record keeps all."""
 
@@ -39,6 +41,16 @@ class Event(NamedTuple):
 
     def seen_by(self, seat: int) -> bool:
         return self.visible_to is None or seat in self.visible_to
+
+    def detached(self) -> "Event":
+        """A copy for an agent, which can then change nothing that other seats or clones read."""
+        return Event(self.kind, self.round, self.seat, _copied(self.data), self.visible_to)
+
+
+def _copied(value: Any) -> Any:
+    if type(value) is list:
+        return [_copied(item) if type(item) in _MUTABLE else item for item in value]
+    return {key: _copied(item) if type(item) in _MUTABLE else item for key, item in value.items()}
 
 
 def decision_event(round: int, seat: int, move: Move, choice: Choice | None = None) -> Event:
@@ -66,12 +78,12 @@ class EventLog:
 
     def __init__(self, events: Iterable[Event] = ()) -> None:
         self.events = deque(events, KEPT_EVENTS)
-        self.feeds: list[list[Event]] = []
+        self.feeds: list[Feed] = []
 
     def add(self, events: list[Event]) -> None:
         self.events += events
         for feed in self.feeds:
-            feed += events
+            feed.waiting += events
 
     def of_round(self, round: int) -> list[Event]:
         """The events of the latest round, whose number is `round`."""
@@ -79,3 +91,23 @@ class EventLog:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return EventLog, (list(self.events),)  # Nobody follows a copy.
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "EventLog":
+        return EventLog(self.events)  # Logged events never change.
+
+
+class Feed:
+    """Call it for all events since the last call."""
+
+    def __init__(self, whole_log: Callable[[], EventLog]) -> None:
+        self.waiting: list[Event] = []
+        self._whole_log, self._feeds = whole_log, whole_log().feeds
+        self._feeds.append(self)
+
+    def __call__(self) -> list[Event]:
+        self._whole_log()
+        events, self.waiting = self.waiting, []
+        return events
+
+    def close(self) -> None:
+        self._feeds.remove(self)

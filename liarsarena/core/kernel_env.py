@@ -93,13 +93,13 @@ class KernelEnv(GameEnv):
             self._open()
             self._run(START_NEXT, 0, AT_RESET)
         else:
-            self._begin(None if seed is None else checked_seed(seed), options or {})
+            self._begin(None if seed is None else checked_seed(seed), self._checked_options(options))
 
     def step(self, action: Action | None) -> None:
         if not self._playing:
             self._retire(action)
             return
-        if type(action) in _INDEX_TYPES:
+        if type(action) in _INDEX_TYPES and not self.logs_every_decision:
             try:
                 actor, paid = self._drive(
                     self.table, self._state, self._entries, self._script, self._observation, self._mask, self._payment,

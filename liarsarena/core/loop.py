@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from traceback import walk_tb
 from typing import Any
 
-from liarsarena.core.agent import Agent
+from liarsarena.core.agent import Agent, Decision
 from liarsarena.core.env import GameEnv, Outcome
 from liarsarena.core.registry import make_agent
 from liarsarena.core.seeds import derive_seed
@@ -18,7 +19,8 @@ def play(
     if isinstance(agents, str) or len(agents) != len(env.possible_agents):
         raise ValueError(f"the table has {len(env.possible_agents)} seats: give a list with one agent for each")
     players = [checked_agent(agent, env.game) for agent in agents]
-    env.reset(seed=seed, options={"players": distinct_names(map(_name, agents)), **(options or {})})
+    options = {"players": distinct_names(map(_name, agents)), **(options or {})}
+    env.reset(seed=seed, options=options)
     seated = dict(zip(env.possible_agents, players, strict=True))
     episode_seed, turns = env.episode_seed, Counter[str]()
     has_memory = hasattr(env, "reflections")
@@ -29,7 +31,12 @@ def play(
             env.step(None)
         else:
             turns[agent] += 1
-            env.step(seated[agent].act(env.decision(derive_seed(episode_seed, agent, turns[agent]))))
+            decision = env.decision(derive_seed(episode_seed, agent, turns[agent]))
+            try:
+                env.step(seated[agent].act(decision))
+            except Exception as error:
+                error.add_note(_blame(error, options["players"][decision.view.seat], decision))
+                raise
     return env.outcome()
 
 
@@ -39,6 +46,14 @@ def checked_agent(agent: Agent | str, game: str) -> Agent:
     if isinstance(player, type) or not callable(getattr(player, "act", None)):
         raise ValueError(f"an agent is a name or an object with an act(decision) method, not {player!r}")
     return player
+
+
+def _blame(error: Exception, player: str, decision: Decision) -> str:
+    """Whose turn it was, and the line that failed if it is not ours."""
+    frame, line = list(walk_tb(error.__traceback__))[-1]
+    is_ours = frame.f_globals.get("__name__", "").startswith("liarsarena.")
+    place = "" if is_ours else f", at {frame.f_code.co_filename}:{line}"
+    return f"on the turn of {player} in {decision.game.round_name} {decision.view.round}{place}"
 
 
 def _reflect(env: Any, seated: Mapping[str, Any]) -> None:

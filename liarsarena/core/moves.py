@@ -6,6 +6,8 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
+from liarsarena.core.text import storable
+
 Source: TypeAlias = Literal["agent", "forced", "default"]
 SOURCES = get_args(Source)
 
@@ -52,6 +54,8 @@ class Choice:
             raise ValueError(f"source must be one of {', '.join(SOURCES)}, not {self.source!r}")
         if not (isinstance(self.reasoning, str) and isinstance(self.talk, str)):
             raise ValueError("reasoning and talk must be text")
+        object.__setattr__(self, "reasoning", storable(self.reasoning))
+        object.__setattr__(self, "talk", storable(self.talk))
 
 
 Action: TypeAlias = int | np.integer[Any] | Move | Choice

@@ -10,6 +10,11 @@ def printable(text: object) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
+def storable(text: str) -> str:
+    """The text with `?` for half of a surrogate pair, which cut-off model output can hold and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
 def counted(number: int, noun: str) -> str:
     """`1 card`, `2 cards`."""
     return f"{number:,} {noun}{'s' * (number != 1)}"

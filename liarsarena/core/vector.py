@@ -36,6 +36,7 @@ class SelfPlayEnv(VectorEnv):  # type: ignore[type-arg, unused-ignore]
         self.settings = env.settings
         self.num_players = len(env.possible_agents)
         self.observation_layout = env.observation_layout
+        self.action_names = getattr(env, "action_names", None)
         self.single_observation_space = env.observation_space(env.possible_agents[0])
         self.single_action_space = env.action_space(env.possible_agents[0])
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)

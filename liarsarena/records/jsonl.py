@@ -68,7 +68,7 @@ class RecordWriter:
 
 def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
     """The episode in one file. A last line that a kill cut short is left out."""
-    *lines, last = text.split("\n")
+    *lines, last = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     if _is_whole(last):
         lines.append(last)
     numbered = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
@@ -78,6 +78,8 @@ def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
     number, events, outcome = 1, list[Event](), None
     try:
         header = _header(from_json(numbered[0][1]))
+        if header is None and path.name.startswith("episode-"):
+            raise ValueError("the header is missing")
         if header is None:
             yield Skipped(str(path), "not a liarsarena record")
             return

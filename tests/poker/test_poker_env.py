@@ -169,3 +169,27 @@ def test_a_big_blind_ante_is_one_big_blind_unless_given():
         la.poker_v0(big_blind_ante=True, **given).settings.levels[0][2] for given in ({}, {"ante": 0}, {"ante": 3})
     ]
     assert antes == [10, 0, 3]
+
+
+def test_changing_what_was_handed_out_changes_nothing_for_others():
+    env = la.poker_v0()
+    env.reset(seed=0)
+    before = repr(knowledge(env, "player_1"))
+    for event in (*env.view("player_0").history, *env.clone().events("player_0")):
+        event.data.get("stacks", []).clear()
+        event.data["amount"] = -1
+    assert repr(knowledge(env, "player_1")) == before
+
+
+def test_a_slip_in_an_option_is_named():
+    with pytest.raises(ValueError, match="did you mean 'deals'"):
+        la.poker_v0().reset(options={"deal": []})
+
+
+def test_a_failing_agent_is_named():
+    class Broken:
+        def act(self, decision):
+            return int("x")
+
+    with pytest.raises(ValueError, match=r"on the turn of Broken in hand 1, at .*test_poker_env.py:\d+"):
+        la.play(la.poker_v0(num_players=2), ["calling", Broken()], seed=0)

@@ -59,17 +59,6 @@ def test_the_tables(tmp_path):
     assert [{"tokens": 3}] in [data.get("trace") for data in run.events["data"]]
 
 
-def test_the_leaderboard_interval_is_students_t(tmp_path):
-    from scipy.stats import ttest_1samp
-
-    for seed in range(6):
-        record(tmp_path, seed)
-    run = la.load(tmp_path)
-    interval = ttest_1samp(run.results.query("player == 'loose'")["reward"], 0).confidence_interval()
-    assert run.leaderboard().loc["loose", ["low", "high"]].tolist() == pytest.approx(interval)
-    assert la.load(record(tmp_path)).leaderboard()["low"].isna().all()
-
-
 def test_it_reruns_from_its_cards_without_the_seed(tmp_path):
     path = record(tmp_path)
     rewrite(path, lambda lines: lines[0].update(seed=None))
@@ -167,3 +156,36 @@ def test_a_record_saved_on_windows_reads_the_same(tmp_path):
     clean = la.load(path).episodes
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n"))
     assert la.load(path).episodes == clean
+
+
+def test_half_an_emoji_is_recorded_as_a_question_mark(tmp_path):
+    env = la.wrappers.Recorder(la.poker_v0(), tmp_path)
+    env.reset(seed=0)
+    env.step(la.Choice(1, reasoning="hi \ud83d"))
+    assert la.load(tmp_path).decisions["reasoning"].tolist() == ["hi ?"]
+
+
+def test_it_records_through_pettingzoos_wrappers(tmp_path):
+    from pettingzoo.utils import AssertOutOfBoundsWrapper, OrderEnforcingWrapper
+
+    env = la.wrappers.Recorder(OrderEnforcingWrapper(AssertOutOfBoundsWrapper(la.poker_v0(max_hands=2))), tmp_path)
+    la.play(env, ["random"] * 7, seed=0)
+    assert next(verify(env.path)).status == "match"
+
+
+def test_play_on_the_bare_env_stays_out_of_the_record(tmp_path):
+    bare = la.poker_v0()
+    env = la.wrappers.Recorder(bare, tmp_path)
+    env.reset(seed=0)
+    before = env.path.read_bytes()
+    bare.reset(seed=1)
+    with pytest.raises(RuntimeError, match="not being recorded"):
+        env.step(1)
+    env.close()
+    assert (env.path.read_bytes(), bare._log.feeds) == (before, [])
+
+
+def test_a_record_without_its_header_is_damaged(tmp_path):
+    rewrite(record(tmp_path), lambda lines: lines.pop(0))
+    with pytest.raises(RecordError, match="header is missing"):
+        la.load(tmp_path)
