@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from liarsarena.core.vector import make_vec
     from liarsarena.core.view import View
     from liarsarena.envs.liars_bar.env import liars_bar_v0
+    from liarsarena.envs.magic.env import magic_v0
     from liarsarena.envs.poker.env import poker_v0
 
 # envs/, wrappers/ and baselines/ lie beside this folder in a checkout, and inside it once installed.
@@ -37,6 +38,7 @@ __all__ = [
     "hand_name",
     "liars_bar_v0",
     "load",
+    "magic_v0",
     "make",
     "make_vec",
     "play",
@@ -57,6 +59,7 @@ _HOMES = {
     "core.vector": ("make_vec",),
     "core.view": ("View",),
     "envs.liars_bar.env": ("liars_bar_v0",),
+    "envs.magic.env": ("magic_v0",),
     "envs.poker.env": ("poker_v0",),
 }
 _SUBPACKAGES = ("analysis", "arena", "baselines", "cards", "envs", "records", "wrappers")
@@ -91,3 +94,8 @@ register_agent("honest", "liarsarena.baselines.liars_bar.scripted:Honest", "liar
 register_agent("bluffer", "liarsarena.baselines.liars_bar.scripted:Bluffer", "liars_bar")
 register_agent("counter", "liarsarena.baselines.liars_bar.scripted:CardCounter", "liars_bar")
 register_agent("nash", "liarsarena.baselines.liars_bar.nash:Nash", "liars_bar")
+
+register_game("magic", "liarsarena.envs.magic.env:MagicEnv", ("engine", "random"))
+register_agent("engine", "liarsarena.baselines.magic:EnginePlayer", "magic")
+register_agent("engine_easy", "liarsarena.baselines.magic:EasyEnginePlayer", "magic")
+register_agent("engine_hard", "liarsarena.baselines.magic:HardEnginePlayer", "magic")

@@ -2,6 +2,10 @@
 
 import os
 import random
+from importlib import import_module
+from importlib.util import find_spec
+
+import pytest
 
 import liarsarena as la
 from liarsarena.core.kernel_env import KernelEnv
@@ -15,12 +19,33 @@ def scaled(quick, full):
     return full if SLOW else quick
 
 
+def is_compiled(game):
+    return issubclass(game_type(game), KernelEnv)
+
+
+def steps(game, count):
+    """How many steps or games a check takes. A step of an outside engine costs a thousand compiled ones."""
+    return count if SLOW or is_compiled(game) else -(-count // 8)
+
+
+def _case(game, *rest):
+    needs_engine = pytest.mark.skipif(game == "magic" and not find_spec("phase"), reason="install the extra `magic`")
+    return pytest.param(game, *rest, marks=needs_engine)
+
+
+def games():
+    """Each registered game as a test parameter, which skips where the game's extra is not installed."""
+    return [_case(game) for game in la.games()]
+
+
 def tables(compiled_only=False):
     """(game, settings) for each registered game, at its defaults and at the settings in tests/GAME/tables.py."""
-    from importlib import import_module
-
-    games = [game for game in la.games() if not compiled_only or issubclass(game_type(game), KernelEnv)]
-    return [(game, settings) for game in games for settings in [{}, *import_module(f"tests.{game}.tables").TABLES]]
+    cases = [
+        (game, settings)
+        for game in la.games()
+        for settings in [{}] * (SLOW or is_compiled(game)) + import_module(f"tests.{game}.tables").TABLES
+    ]
+    return [case for case in cases if is_compiled(case[0])] if compiled_only else [_case(*case) for case in cases]
 
 
 def random_action(env, rng):

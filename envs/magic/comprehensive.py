@@ -42,7 +42,8 @@ class ComprehensiveRules:
     def _numbered(self, number: str) -> str:
         """A rule with those under it, as far as they fit."""
         under = re.compile(re.escape(number) + (r"(?:\..*)?" if "." not in number else "[a-z]*"))
-        found, room = [], MAX_CHARACTERS
+        found: list[str] = []
+        room = MAX_CHARACTERS
         for key, text in self.rules.items():
             if under.fullmatch(key):
                 if found and (room := room - len(text)) < 0:

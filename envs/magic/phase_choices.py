@@ -142,8 +142,8 @@ def _as_listed(prompt: Prompt) -> Question:
     data, entries = prompt.data, _listed_moves(prompt)
     details = [f"{words(field)}: {plain(data[field])}" for field in _DETAILS if data.get(field)]
     if isinstance(offer := data.get("kind"), dict):
-        card = offer.get("object_id", offer.get("hit_card"))
-        details += [words(offer["type"]), *[prompt.label(card)] * (card is not None)]
+        card = offer.get("object_id", offer.get("hit_card", 0))
+        details += [words(offer["type"]), *[prompt.label(card)] * bool(card)]
         details += [f"cost: {plain(offer['cost'])}"] if "cost" in offer else []
     text = prompt.about(words(prompt.kind).capitalize() + f" ({'; '.join(details)})" * bool(details))
     return prompt.ask(text, _distinct(_listed_option(prompt, entry) for entry in entries))
@@ -211,8 +211,11 @@ def _number(prompt: Prompt) -> Question:
         ("ChooseX", "value", "X") if prompt.kind == "ChooseXValue" else ("SubmitPayAmount", "amount", "amount")
     )
     options = []
+    sets_targets = prompt.data.get("pending_cast", {}).get("deferred_target_selection")
     for value in range(prompt.data.get("min", 0), prompt.data["max"] + 1):
         entry, label = action(kind, **{field: value}), f"{name} = {value}"
+        if sets_targets and entry not in prompt.game.listed() and not prompt.game.accepts(prompt.seat, entry):
+            continue
         move = Move("number", objects=(str(value),), label=label)
         options.append(Option(move, (entry,), key=prompt.key(entry), announcement=("choose", {"text": label})))
     return prompt.ask(prompt.about(f"Choose {'X' if name == 'X' else 'the amount to pay'}"), options)

@@ -78,7 +78,8 @@ def parse_card(faces: list[Json]) -> tuple[Json, str | None]:
 
 def check_cards(names: Iterable[str], catalog: Catalog, allow_unparsed: bool = False) -> tuple[Json, list[str]]:
     """The parsed faces of these cards, and a line for each card that cannot be played."""
-    parsed, faults = {}, []
+    parsed: Json = {}
+    faults = []
     for name in names:
         if not (faces := catalog.find(name)):
             faults.append(catalog.missing(name))

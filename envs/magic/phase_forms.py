@@ -121,26 +121,29 @@ def candidates(prompt: Prompt) -> list[int]:
     if prompt.kind == "MulliganDecision":
         return list(prompt.game.player(prompt.seat)["hand"])
     fields = ("selectable_cards", "cards", "choices", "legal_targets", "eligible", "permanents", "creatures")
-    named = next((prompt.data[field] for field in fields if field in prompt.data), [])
+    named: list[Any] = next((prompt.data[field] for field in fields if field in prompt.data), [])
     listed = [number for entry in prompt.listed("SelectCards") for number in entry["data"]["cards"]]
     return [number for number in dict.fromkeys([*named, *listed]) if isinstance(number, int)]
+
+
+def _accepts(prompt: Prompt, cards: list[int]) -> bool:
+    return prompt.game.accepts(prompt.seat, action("SelectCards", cards=cards))
 
 
 def selection(prompt: Prompt) -> Question:
     data, kind, chosen = prompt.data, prompt.kind, _values(prompt)
     listed = [entry["data"]["cards"] for entry in prompt.listed("SelectCards")]
     cards, sizes = candidates(prompt), set(map(len, listed))
+    count = min([len(cards), *(data[field] for field in ("count", "keep_count") if field in data)])
     if kind in _ANY_NUMBER:
         sizes = {0, len(cards)}
     elif not listed or kind == "SearchChoice":  # A long list is cut short, or left out.
-        sizes.add(min(len(cards), data.get("count", data.get("keep_count", len(cards)))))
+        sizes.add(count)
         sizes |= {0} if data.get("up_to") or data.get("allows_partial_find") else set()
     elif max(sizes) == 1:
-        cards = [
-            n for n in cards if [n] in listed or prompt.game.accepts(prompt.seat, action("SelectCards", cards=[n]))
-        ]
+        cards = [number for number in cards if [number] in listed or _accepts(prompt, [number])]
     elif data.get("up_to"):
-        sizes.add(min(len(cards), data.get("count", data.get("keep_count", 0))))
+        sizes.add(count)
     least, most = min(sizes), max(sizes)
     has_order = kind in (*_ANY_NUMBER, "MulliganDecision") or kind.endswith("Order")
     has_order |= data.get("kept_destination") == "Library" or "library_position" in data
@@ -151,7 +154,10 @@ def selection(prompt: Prompt) -> Question:
     ]
     if len(picks) == least - len(chosen) and not has_order:
         picks = picks[:1]  # All must be taken.
-    is_plain = kind in _SELECTIONS and bool(listed) and data.get("constraint", {}).get("type", "None") == "None"
+    is_limited = (data.get("constraint") or {}).get("type", "None") != "None"
+    if is_limited and not least:  # Then every part of a legal answer is legal too.
+        picks = [pick for pick in picks if _accepts(prompt, [*chosen, pick.value])]
+    is_plain = kind in _SELECTIONS and bool(listed) and not is_limited
     is_plain &= not data.get("unless_filter")
     is_sure = is_plain or sorted(chosen) in map(sorted, listed)
     answer = action("SelectCards", cards=chosen) if len(chosen) >= least else None

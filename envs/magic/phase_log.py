@@ -217,7 +217,7 @@ class Scribe:
                     ledger.seen[seat].add(number)
 
     def _tell_move(self, number: int, owner: int, card: str, source: str | None, to: str, new: str) -> None:
-        places = {"from": (source or "outside").lower(), "to": to.lower()}
+        places: Json = {"from": (source or "outside").lower(), "to": to.lower()}
         self.tell("move", owner, card=card, new=new, **places)
         self._moves[number] = self.events[-1].data
 

@@ -118,6 +118,9 @@ def mana_options(prompt: Prompt, available: Sequence[Source], draft: tuple[objec
     for source, *_ in _grouped(available):
         card, number = source.card, source.card["id"]
         for index, ability in source.abilities.items():
+            # In mid-payment such an ability wrecks the engine's game. It can be used beforehand, or by `auto_pay`.
+            if prompt.kind == "ManaPayment" and any(cost.get("type") == "Mana" for cost in costs_of(ability)):
+                continue
             limits = ability.get("activation_restrictions")
             can_pay = all(_is_payable(cost, life) for cost in costs_of(ability))
             # Most limits only count permanents, so one trial serves for as long as those stay.
@@ -241,6 +244,6 @@ def spell_payment(prompt: Prompt) -> Question:
         ):
             return payment(prompt, card["mana_cost"], PASS, prompt.label(number))
     pending = prompt.game.state().get("pending_cast") or {}
-    number = pending.get("object_id")
+    number = pending.get("object_id", 0)
     what = prompt.label(number) if number in prompt.ledger.ids else "this"
     return payment(prompt, pending.get("cost"), PASS, what)

@@ -53,7 +53,7 @@ def plain(value: Any) -> str:
             if key != "type" and not isinstance(field, bool) and field not in (None, [], {})
         ]
         silent = kind in (None, "Fixed", "Mana", "Composite", "Typed", "SingleColor")
-        return " ".join(filter(None, [not silent and words(kind or ""), *fields]))
+        return " ".join(filter(None, ["" if silent else words(kind or ""), *fields]))
     if isinstance(value, list):
         return ", ".join(map(plain, value))
     return words(value) if isinstance(value, str) and value.isalpha() else str(value)

@@ -18,7 +18,11 @@ app = typer.Typer(
 # Each module here is a subcommand of the same name, unless its name starts with an underscore.
 for name in (module.name for module in pkgutil.iter_modules(__path__)):
     if not name.startswith("_"):
-        app.command()(pkgutil.resolve_name(f"{__name__}.{name}:{name}"))
+        command = pkgutil.resolve_name(f"{__name__}.{name}:{name}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ import pytest
 from pettingzoo.test import api_test, render_test, seed_test
 
 import liarsarena as la
-from tests.support import future, knowledge, random_action, scaled, tables, walk
+from tests.support import future, knowledge, random_action, scaled, steps, tables, walk
 
 pytestmark = pytest.mark.parametrize(("game", "settings"), tables(), ids=str)
 
@@ -29,7 +29,7 @@ def test_pettingzoo_makes_it_by_name(game, settings):
 
 def test_all_seats_end_together_and_rewards_add_up(game, settings):
     env, rng = la.make(game, **settings), random.Random(0)
-    for seed in range(scaled(5, 50)):
+    for seed in range(steps(game, scaled(5, 50))):
         env.reset(seed=seed)
         gathered = dict.fromkeys(env.agents, 0)
         for agent in env.agent_iter():
@@ -59,7 +59,7 @@ def test_an_observation_is_never_overwritten(game, settings):
 
 
 def test_what_is_offered_steps_and_the_rest_changes_nothing(game, settings):
-    for env in walk(la.make(game, **settings), 3, limit=40):
+    for env in walk(la.make(game, **settings), 3, limit=steps(game, 40)):
         if env.is_over:
             break
         agent, mask = env.agent_selection, env.last()[0]["action_mask"]

@@ -9,14 +9,14 @@ import pytest
 
 import liarsarena as la
 from liarsarena.core.env import GameEnv
-from tests.support import future, knowledge, random_action, scaled, tables, walk
+from tests.support import future, knowledge, random_action, scaled, steps, tables, walk
 
 pytestmark = pytest.mark.parametrize(("game", "settings"), tables(), ids=str)
 
 
 def test_resample_changes_nothing_that_the_seat_is_handed(game, settings):
-    for seed in range(scaled(2, 40)):
-        for env in walk(la.make(game, **settings), seed, limit=50):
+    for seed in range(steps(game, scaled(2, 40))):
+        for env in walk(la.make(game, **settings), seed, limit=steps(game, 50)):
             for agent in env.possible_agents:
                 twin = env.resample(agent, seed=seed)
                 assert knowledge(twin, agent) == knowledge(env, agent)
@@ -25,8 +25,8 @@ def test_resample_changes_nothing_that_the_seat_is_handed(game, settings):
 
 def test_states_that_a_seat_cannot_tell_apart_resample_alike(game, settings):
     rng, hidden_things_moved = random.Random(0), False
-    for seed in range(scaled(2, 40)):
-        for env in walk(la.make(game, **settings), seed, limit=30):
+    for seed in range(steps(game, scaled(2, 40))):
+        for env in walk(la.make(game, **settings), seed, limit=steps(game, 30)):
             agent = rng.choice(env.possible_agents)
             lookalike = env.resample(agent, seed=rng.randrange(10**9))
             hidden_things_moved = hidden_things_moved or future(lookalike, 0) != future(env, 0)

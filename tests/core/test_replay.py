@@ -6,9 +6,9 @@ import random
 import pytest
 
 import liarsarena as la
-from tests.support import random_action
+from tests.support import games, random_action
 
-every_game = pytest.mark.parametrize("game", la.games())
+every_game = pytest.mark.parametrize("game", games())
 
 
 def record(game, folder):

@@ -155,6 +155,6 @@ def test_fetch_takes_local_files(site, cli, tmp_path):
 
 
 def test_without_the_engine_magic_says_how_to_install_it(tmp_path):
-    program = "import sys; sys.modules['phase'] = None; from liarsarena.envs.magic.env import magic_v0; magic_v0()"
+    program = "import sys; sys.modules['phase'] = None; import liarsarena; liarsarena.magic_v0()"
     failure = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert "pip install 'liarsarena[magic]'" in failure.stderr

@@ -163,6 +163,12 @@ def test_x_and_divided_damage_and_modes():
     assert not offered(env, "cast"), "neither mode has a target"
 
 
+def test_an_x_that_leaves_no_target_is_not_offered():
+    env = position(["Plains"] * 4, ["Weigh and Banish", STOP], ["Soot Runner"])
+    do(env, "cast")
+    assert [move.objects for move in env.legal_moves()] == [("2",), ("3",)]
+
+
 def test_a_search_offers_every_card_however_many():
     from liarsarena.envs.magic.cards import built_in
 

@@ -12,6 +12,7 @@ import liarsarena as la
 from liarsarena.arena import ArenaConfig
 from liarsarena.arena.config import read_config
 from liarsarena.arena.schedule import schedule
+from liarsarena.baselines.magic import EnginePlayer
 from liarsarena.envs.magic import phase_payment
 from liarsarena.envs.magic.decks import BUILT_IN
 from liarsarena.envs.magic.env import magic_v0
@@ -66,7 +67,7 @@ def test_the_engines_ai_beats_random_and_is_asked_at_most_8_times_a_turn():
     asks = turns = wins = 0
     for seed in range(games := scaled(1, 24)):
         env = magic_v0(decks=[BUILT_IN[seed % 4], BUILT_IN[(seed + 2) % 4]])
-        engine, seat = la.core.registry.make_agent("engine", "magic"), seed % 2
+        engine, seat = EnginePlayer(), seed % 2
 
         class Counted:
             def act(self, decision, engine=engine):
