@@ -2,9 +2,10 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -187,6 +188,17 @@ class Run:
         from liarsarena.analysis.poker.run import PokerTables
 
         return PokerTables(self.episodes)
+
+    def report(self, path: str | PathLike[str], title: str | None = None, replays: Iterable[int] | None = None) -> Path:
+        """Write one HTML file that works offline, at `path` or in that folder, and return where it is."""
+        from liarsarena.analysis.report import write_report
+
+        return write_report(self, path, title, replays)
+
+    def _repr_html_(self) -> str:
+        from liarsarena.analysis.report import run_html
+
+        return run_html(self)
 
     def __repr__(self) -> str:
         counts = {"unfinished": len(self.unfinished), "skipped": len(self.skipped)}

@@ -1,9 +1,11 @@
-"""Rank correlation and paired tests. `scipy.stats` is slow to import, so it loads on use."""
+"""Rank correlation and paired tests."""
 
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import stdtr
 
 from liarsarena.analysis.intervals import t_margin
 
@@ -29,18 +31,17 @@ class Difference(NamedTuple):
 
 def spearman(first: ArrayLike, second: ArrayLike) -> Correlation:
     """Over the pairs in which neither is missing. Under three of them, or a constant, has no correlation."""
-    from scipy.stats import spearmanr
-
     pairs = _whole_pairs(first, second)
     if len(pairs) < 3 or not np.ptp(pairs, axis=0).all():
         return Correlation(np.nan, np.nan, len(pairs))
-    result = spearmanr(pairs)
-    return Correlation(float(result.statistic), float(result.pvalue), len(pairs))
+    rho, freedom = float(pd.DataFrame(pairs).corr("spearman").iloc[0, 1]), len(pairs) - 2
+    statistic = rho * np.sqrt(freedom / (1 - rho**2)) if abs(rho) < 1 else np.inf
+    return Correlation(rho, _two_sided(statistic, freedom), len(pairs))
 
 
 def paired_test(first: ArrayLike, second: ArrayLike) -> Difference:
     """The mean of `first - second` with a t interval, and two-sided t and Wilcoxon tests. Wilcoxon drops zeros."""
-    from scipy.stats import t, wilcoxon
+    from scipy.stats import wilcoxon  # Half a second, which the standings must not pay.
 
     gaps = np.subtract(*_whole_pairs(first, second).T)
     count, mean = len(gaps), float(gaps.mean()) if len(gaps) else np.nan
@@ -49,8 +50,11 @@ def paired_test(first: ArrayLike, second: ArrayLike) -> Difference:
     changes = gaps[gaps != 0]
     method = "exact" if len(changes) <= MOST_EXACT_PAIRS else "approx"
     ranked = float(wilcoxon(changes, method=method).pvalue) if len(changes) else np.nan
-    p = float(2 * t.sf(abs(statistic), count - 1))
-    return Difference(count, mean, mean - margin, mean + margin, statistic, p, ranked)
+    return Difference(count, mean, mean - margin, mean + margin, statistic, _two_sided(statistic, count - 1), ranked)
+
+
+def _two_sided(statistic: float, freedom: int) -> float:
+    return float(2 * stdtr(freedom, -abs(statistic)))
 
 
 def _whole_pairs(first: ArrayLike, second: ArrayLike) -> np.ndarray:

@@ -4,11 +4,14 @@ import pkgutil
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
+from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Any, Self, TypeAlias, get_args
 
 from pydantic import Field, PlainValidator, SerializeAsAny, field_validator, model_validator
 
+from liarsarena.analysis.poker.panel import Judge, check_panel
+from liarsarena.arena.conditions import Condition, baselines
 from liarsarena.core.checks import unknown
 from liarsarena.core.env import GameEnv
 from liarsarena.core.loop import distinct_names
@@ -68,6 +71,8 @@ class MemorySettings(Settings):
     seeding: Seeding = "fresh"
     past: str | None = None
     """Another run's folder or store, or a text file, from which `past` and `normal` start."""
+    past_for: tuple[str, ...] | None = None
+    """The players who get those notes. By default all do."""
     consolidate: str | None = None
     """A function to replace `keep_latest`, as `my_package.notes:merge`."""
     notebook_limit: Annotated[Whole, Field(ge=0, le=MAX_NOTES)] = MAX_NOTES
@@ -84,6 +89,8 @@ class MemorySettings(Settings):
     def _agree(self) -> Self:
         if self.seeding == "past" and self.past is None:
             raise ValueError("seeding 'past' needs the path of the notes: set past")
+        if self.past_for is not None and self.past is None:
+            raise ValueError("past_for needs the path of the notes: set past")
         if self.seeding == "fresh" and self.past is not None:
             raise ValueError("seeding 'fresh' would ignore past: set seeding to 'past' or 'normal'")
         return self
@@ -99,7 +106,8 @@ class ArenaConfig(Settings):
     game: str = "poker"
     episodes: Annotated[Whole, Field(ge=1, le=MAX_EPISODES)] = 50
     """At least this many: a duplicate set, or a lap of a round robin, is always completed."""
-    seed: Annotated[Whole, Field(ge=0)] = 0
+    seed: Annotated[Whole, Field(ge=0)] | None = None
+    """By default that of the run being resumed, or else one that no agent can guess."""
     duplicate: bool = False
     """Play each deal once from every seat."""
     table: dict[str, Any] = {}  # noqa: RUF012
@@ -108,6 +116,10 @@ class ArenaConfig(Settings):
     models: dict[str, Any] = {}  # noqa: RUF012
     """Settings for each model that does not give its own."""
     players: Annotated[tuple[Player, ...], Field(max_length=MAX_PLAYERS)] = ()
+    judges: tuple[Judge, ...] = ()
+    """Models that label the players' reasoning for poker's profile, once play is over."""
+    conditions: Annotated[tuple[Condition, ...], Field(max_length=100)] = ()
+    """Variants to play on the same deals."""
     budget: Amount | None = None
     """In the unit of the prices."""
     concurrency: Count = 64
@@ -139,6 +151,12 @@ class ArenaConfig(Settings):
         for name, player in self.model_players.items():
             if self.budget is not None and player.input_price is None:
                 raise ValueError(f"a budget needs the input_price and output_price of {name}; they may be 0")
+        for name in set(self.memory.past_for or ()) - set(self.names):
+            raise ValueError(f"memory.past_for: {unknown('player', name, self.names)}")
+        if self.judges and self.game != "poker":
+            raise ValueError(f"judges are for poker, and the game is {self.game}")
+        check_panel(self.judges, {name: dict(p) for name, p in self.model_players.items()}, self.budget is not None)
+        baselines(self.conditions)
         return self
 
     @property
@@ -160,6 +178,9 @@ class ArenaConfig(Settings):
         return make(self.game, **self.table)
 
 
+Config: TypeAlias = ArenaConfig | Mapping[str, Any] | str | PathLike[str]
+
+
 def _with_shared(player: Any, shared: Mapping[str, Any]) -> Any:
     if not _is_model(player):
         return player
@@ -174,8 +195,20 @@ def read_config(path: Path) -> dict[str, Any]:
         values = tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise ValueError(f"{path} is not valid TOML in UTF-8: {error}") from None
-    players = values["players"] if isinstance(values.get("players"), list) else []
-    for section, name in [(values.get("memory"), "past"), *((s, "prompts") for s in (values.get("models"), *players))]:
-        if isinstance(section, dict) and isinstance(section.get(name), str):
-            section[name] = str(path.expanduser().parent / Path(section[name]).expanduser())
+    if not values:
+        raise ValueError(f"{path} is empty: list the players in it, or leave it out for the default tournament")
+    conditions = values["conditions"] if isinstance(values.get("conditions"), list) else []
+    for level in (level for level in (values, *conditions) if isinstance(level, dict)):
+        given = level.get("players")
+        players = given.values() if isinstance(given, dict) else given if isinstance(given, list) else ()
+        for section, name in [
+            (level.get("memory"), "past"),
+            *((s, "prompts") for s in (level.get("models"), *players)),
+        ]:
+            if isinstance(section, dict) and isinstance(section.get(name), str):
+                section[name] = str(path.expanduser().parent / Path(section[name]).expanduser())
     return values
+
+
+def parse_config(config: Config) -> ArenaConfig:
+    return ArenaConfig.parse(read_config(Path(config)) if isinstance(config, str | PathLike) else config)

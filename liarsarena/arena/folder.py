@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator
+import secrets
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
@@ -41,10 +42,11 @@ def claimed(folder: Path, manifest: dict[str, Any]) -> Iterator[None]:
 
 
 def default_folder(manifest: dict[str, Any], home: Path = Path("runs")) -> Path:
-    """The latest unfinished run of this very configuration, or else a new folder."""
+    """The latest unfinished run of this very configuration, or else a new folder. No seed matches any."""
     for folder in sorted(home.glob(f"{manifest['game']}-*"), reverse=True):
         with suppress(OSError, ValueError):
-            if not (folder / FINISHED).exists() and not any(_changes(_read(folder), manifest)):
+            recorded = _read(folder) | ({"seed": None} if manifest["seed"] is None else {})
+            if not (folder / FINISHED).exists() and not any(_changes(recorded, manifest)):
                 return folder
     stem = f"{manifest['game']}-{datetime.now():%Y%m%d-%H%M%S}"
     folders = (home / (stem + f"-{copy}" * (copy > 1)) for copy in count(1))
@@ -55,6 +57,11 @@ def recorded_seed(folder: Path) -> int | None:
     """The seed of the run in this folder, if it holds one."""
     folder = folder.expanduser()
     return _read(folder)["seed"] if (folder / MANIFEST).exists() else None
+
+
+def seed_for(folders: Iterable[Path]) -> int:
+    """The seed of the run in any of these folders, or else a secret one: an agent can search the small ones."""
+    return next((seed for seed in map(recorded_seed, folders) if seed is not None), secrets.randbits(62))
 
 
 def _read(folder: Path) -> Any:

@@ -81,7 +81,7 @@ class Models:
 
     def _sample(self) -> Decision:
         env = Memory(self._config.make_env())
-        env.reset(seed=derive_seed(self._config.seed, "trial"))
+        env.reset(seed=derive_seed(self._config.seed or 0, "trial"))
         for _ in range(TRIAL_STEPS):
             if env.is_over:
                 env.reset()

@@ -2,38 +2,35 @@
 
 import hashlib
 import time
-import warnings
 from collections import deque
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from liarsarena.arena import pools
-from liarsarena.arena.config import ArenaConfig, CodePlayer, read_config
-from liarsarena.arena.folder import FINISHED, LEDGER, claimed, default_folder
+from liarsarena.arena.config import CodePlayer, Config, parse_config
+from liarsarena.arena.folder import FINISHED, LEDGER, claimed, default_folder, seed_for
 from liarsarena.arena.models import Models
 from liarsarena.arena.schedule import Fixture, schedule
 from liarsarena.arena.table import Table, uses_memory
 from liarsarena.arena.tally import Result, Tally
+from liarsarena.core.agent import Notes
 from liarsarena.core.events import DECISION
 from liarsarena.core.loop import checked_agent
 from liarsarena.core.threads import thread_count
-from liarsarena.llm.errors import BudgetSpent, Stopped
+from liarsarena.llm.client import Model
+from liarsarena.llm.errors import Stopped
 from liarsarena.llm.ledger import Ledger
 from liarsarena.llm.settings import OPERATIONAL
 from liarsarena.records.episode import Episode, RecordError
 from liarsarena.records.files import read_file
 from liarsarena.records.jsonl import episode_path
 from liarsarena.records.lines import replace_file
-from liarsarena.wrappers.lifetime import STORE_NAME, Lifetime, written
+from liarsarena.wrappers.lifetime import STORE_NAME, Life, Lifetime, written
 
-if TYPE_CHECKING:
-    from liarsarena.analysis.run import Run
-
-Config: TypeAlias = ArenaConfig | Mapping[str, Any] | str | PathLike[str]
 Chain: TypeAlias = Sequence[Fixture]
 """Fixtures that must be played in order, since memory passes from each to the next."""
 
@@ -42,29 +39,23 @@ WORTH_A_POOL = 5.0
 LARGEST_BATCH = 16
 
 
-def run(config: Config, out: str | PathLike[str] | None = None, *, ray: str | None = None) -> "Run":
-    """Play or resume a tournament in the folder `out`, and return its records.
-
-    A spent budget gives a warning and the run so far. Any other stop raises Stopped. The same call resumes either.
-    """
-    from liarsarena.analysis.run import Run, load
-
-    tournament = Tournament(config, out, ray=ray)
-    try:
-        tournament.play()
-    except BudgetSpent as stop:
-        warnings.warn(f"the run is unfinished: {stop}", stacklevel=2)
-    return load(tournament.folder) if any(tournament.folder.glob("episode-*")) else Run([])
-
-
 class Tournament:
     """Making one checks the whole configuration, and neither writes nor sends anything. `play` does the rest.
 
     Another thread may watch `tally` and `ledger`, and call `stop`.
     """
 
-    def __init__(self, config: Config, out: str | PathLike[str] | None = None, *, ray: str | None = None) -> None:
-        config = ArenaConfig.parse(read_config(Path(config)) if isinstance(config, str | PathLike) else config)
+    def __init__(
+        self,
+        config: Config,
+        out: str | PathLike[str] | None = None,
+        *,
+        ray: str | None = None,
+        tags: Mapping[str, Any] = {},
+    ) -> None:
+        config = parse_config(config)
+        if config.conditions:
+            raise ValueError("a configuration with conditions is an ablation, which only `run` plays")
         if ray is not None and ray != "auto" and ":" not in ray:
             raise ValueError(f"ray: give the address of a running cluster, such as 10.0.0.1:6379 or auto, not {ray!r}")
         self.config, self._ray, names = config, ray, config.names
@@ -74,11 +65,13 @@ class Tournament:
             if not isinstance(player, CodePlayer) or uses_memory(checked_agent(player.agent, config.game))
         }
         self._models, env = Models(config), config.make_env()
-        self.fixtures = schedule(len(names), len(env.possible_agents), config.episodes, config.seed, config.duplicate)
         start = Lifetime.load(config.memory.past) if config.memory.past else Lifetime.blank()
-        start.refuse_known(config.game, (fixture.seed for fixture in self.fixtures))
         if start.players and not start.briefing and start.players.keys().isdisjoint(names):
             raise ValueError(f"memory.past has the notes of {', '.join(start.players)}, and none of them is playing")
+        if config.memory.past_for is not None:
+            start = _only_for(config.memory.past_for, start)
+        for judge in config.judges:
+            Model(judge, f"judge {judge.model}")  # Checks its key.
         entrants = [
             player.model_dump(mode="json", exclude={*OPERATIONAL}, exclude_none=True)
             | {"name": name, "alias": start.alias(name)}
@@ -86,26 +79,35 @@ class Tournament:
             for name, player in zip(names, config.players, strict=True)
         ]
         self.aliases = {name: start.aliases[name] for name in names}
-        self._table = Table(config, start, entrants, config.memory.consolidation())
         notes = config.memory.past and hashlib.blake2b(start.model_dump_json().encode(), digest_size=8).hexdigest()
-        self._manifest = config.model_dump(mode="json", include={"game", "episodes", "seed", "duplicate"}) | {
+        self.manifest = config.model_dump(mode="json", include={"game", "episodes", "seed", "duplicate"}) | {
             "table": env.settings.model_dump(mode="json"),
             "memory": config.memory.model_dump(mode="json") | {"past": notes},
             "players": entrants,
             "prompts": {prompts.label: prompts.sources for prompts in self._models.prompts.values()},
         }
-        self.folder = default_folder(self._manifest) if out is None else Path(out).expanduser()
+        self.manifest |= tags
+        self.spent_elsewhere = 0.0
+        """What the other conditions of an ablation have taken of the budget."""
+        self.folder = default_folder(self.manifest) if out is None else Path(out).expanduser()
+        self.seed = self.manifest["seed"] = seed_for([self.folder]) if config.seed is None else config.seed
+        self.fixtures = schedule(len(names), len(env.possible_agents), config.episodes, self.seed, config.duplicate)
+        start.refuse_known(config.game, (fixture.seed for fixture in self.fixtures))
+        tags = {"planned": len(self.fixtures), **tags}
+        self._table = Table(config, start, entrants, config.memory.consolidation(), tags)
         self.tally, self.ledger = Tally(names, self.fixtures), Ledger()
         self._errors: list[BaseException] = []
 
     def play(self) -> None:
         """Play every fixture that is not finished. Raises Stopped if some are left."""
-        has_models = bool(self._models.prompts)
+        has_models = bool(self._models.prompts or self.config.judges)
         self.tally, self._errors = Tally(self.tally.names, self.fixtures), []
-        with claimed(self.folder, self._manifest), ExitStack() as stack:
+        with claimed(self.folder, self.manifest), ExitStack() as stack:
             begun = self._read_records()
             chains = [chain for chain in self._chains() if chain[-1].episode not in self.tally.finished]
             ledger = Ledger(self.folder / LEDGER if has_models else None, self.config.budget)
+            if self.spent_elsewhere:
+                ledger.costs["other conditions"] += self.spent_elsewhere  # type: ignore[assignment]
             self.ledger = stack.enter_context(closing(ledger))
             stack.enter_context(closing(self._models)).connect(ledger)
             if not begun:
@@ -117,6 +119,10 @@ class Tournament:
                 self._fail(error)
             if self._errors:
                 raise min(self._errors, key=lambda error: isinstance(error, Stopped))  # A fault before a mere stop.
+            if self.config.judges:
+                from liarsarena.analysis.run import load
+
+                load(self.folder).poker.judge(self.config.judges, ledger)
             (self.folder / FINISHED).touch()
 
     def stop(self) -> None:
@@ -237,3 +243,11 @@ class Tournament:
         for episode, result in sorted(self.tally.finished.items()):
             lifetime.learn(self.config.game, self.fixtures[episode].seed, result.notes, self._table.consolidate)
         lifetime.save(self.folder / STORE_NAME)
+
+
+def _only_for(names: Sequence[str], lifetime: Lifetime) -> Lifetime:
+    briefed = Life(consolidated=Notes(lifetime.briefing)) if lifetime.briefing else None
+    lives = {name: lifetime.players.get(name, briefed) for name in names}
+    if empty := [name for name, life in lives.items() if life is None]:
+        raise ValueError(f"memory.past has no notes for {empty[0]}")
+    return lifetime.model_copy(update={"players": lives, "briefing": ""})

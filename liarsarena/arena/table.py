@@ -31,6 +31,8 @@ class Table:
     entrants: Sequence[dict[str, Any]]
     """What the records say of each player."""
     consolidate: Consolidation
+    tags: Mapping[str, Any]
+    """For every record's header."""
 
     def play_chain(
         self,
@@ -69,7 +71,7 @@ class Table:
             limits = {"notebook_limit": memory.notebook_limit, "recent_events": memory.recent_events}
             game = Memory(game, memory.seeding, lifetime, consolidate=self.consolidate, **limits)
         env = Recorder(game, folder)
-        tags = {"deal": fixture.deal, "rotation": fixture.rotation, "seeding": memory.seeding}
+        tags = {"deal": fixture.deal, "rotation": fixture.rotation, "seeding": memory.seeding, **self.tags}
         options = {"episode": fixture.episode, "resume": True, "players": names, "remembering": remembering}
         options["tags"] = tags | {"entrants": [self.entrants[index] for index in fixture.players]}
         seats = [_Seat(agent, name, env, listener) for agent, name in zip(agents, names, strict=True)]

@@ -48,12 +48,19 @@ class Tally:
                 self.episodes[self.names[player]] += 1
 
     def results(self) -> "pd.DataFrame":
-        """The table that `run.results` would give, without reading the records."""
+        """The table that `run.results` would give, without reading the records, with each deal as a `unit`."""
         import pandas as pd
 
         rows = [
-            (episode, self.names[player], seat, outcome.rewards[seat], outcome.places[seat])
+            (
+                episode,
+                self.names[player],
+                seat,
+                outcome.rewards[seat],
+                outcome.places[seat],
+                self._fixtures[episode].deal,
+            )
             for episode, (outcome, _) in sorted(self.finished.items())
             for seat, player in enumerate(self._fixtures[episode].players)
         ]
-        return pd.DataFrame(rows, columns=["episode", "player", "seat", "reward", "place"])
+        return pd.DataFrame(rows, columns=["episode", "player", "seat", "reward", "place", "unit"])

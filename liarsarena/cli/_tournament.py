@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,11 +17,14 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from liarsarena.analysis.leaderboard import leaderboard
-from liarsarena.arena import BudgetSpent, Stopped, Tournament
+from liarsarena.analysis.run import Run, load
+from liarsarena.arena import Ablation, BudgetSpent, Stopped, Tournament
 from liarsarena.arena.config import player_from_word, read_config
-from liarsarena.cli._tables import standings, usage
+from liarsarena.cli._tables import differences, poker_figures, standings, usage
 from liarsarena.core.text import printable
 
+MOST_BYTES_LOADED = 50 * 10**6
+"""Of records, for the figures and the report that follow a run."""
 LOG_SECONDS = 30
 """Between lines of progress, where there is no terminal to draw on."""
 
@@ -36,8 +40,13 @@ def configured(path: Path | None, players: str | None, **given: Any) -> dict[str
     return values
 
 
-def conduct(tournament: Tournament, show_progress: bool, how_to_resume: str = "the same command") -> None:
-    """Play, print how things stand, and say why if the run stopped early. Only a failure gives an exit code."""
+def conduct(
+    tournament: Tournament, show_progress: bool, how_to_resume: str = "the same command", has_report: bool = False
+) -> bool:
+    """Play, print how things stand, and say why if the run stopped early. Only a failure gives an exit code.
+
+    Returns whether the run is finished.
+    """
     errors, stop = Console(stderr=True), None
     try:
         with _interruptible(errors), _warnings_on(errors), _progress(tournament, errors, show_progress):
@@ -47,18 +56,46 @@ def conduct(tournament: Tournament, show_progress: bool, how_to_resume: str = "t
     console, tally = Console(), tournament.tally
     if tally.finished:
         console.print(standings(leaderboard(tally.results())))
+    is_orderly = stop is None or isinstance(stop, BudgetSpent)
+    run = _loaded(tournament.folder) if tally.finished and is_orderly else None
+    if run and tournament.config.game == "poker":
+        with warnings.catch_warnings(action="ignore"):  # That the run is unfinished is said below.
+            console.print("", poker_figures(run.leaderboard()))
     if tally.decisions:
         console.print("", usage(tournament))
+    if run and has_report:
+        print(printable(f"The report is {run.report(tournament.folder)}"))
     if stop is None:
+        print(f"The seed was {tournament.seed}")
         print(printable(f"Records are in {tournament.folder}"))
-        return
+        return True
     message = printable(
         f"Stopped: {stop if isinstance(stop, Stopped) else 'interrupted'}. {len(tally.finished):,} of {tally.total:,} "
         f"episodes are finished in {tournament.folder}, and {how_to_resume} resumes the run"
     )
-    if not isinstance(stop, BudgetSpent):
+    if not is_orderly:
         sys.exit(f"{message}.")
     print(f"{message} once the budget is raised.")
+    return False
+
+
+def conduct_ablation(ablation: Ablation) -> None:
+    console = Console()
+    for name, tournament in ablation.in_turn():
+        console.print(Text(f"\nCondition {name}", "bold"))
+        if not conduct(tournament, show_progress=True):
+            return
+    if run := _loaded(ablation.folder):
+        console.print("", *differences(run.ablation()))
+        print(printable(f"The report is {run.report(ablation.folder)}"))
+    print(printable(f"All conditions are in {ablation.folder}"))
+
+
+def _loaded(folder: Path) -> Run | None:
+    if sum(file.stat().st_size for file in folder.rglob("episode-*")) <= MOST_BYTES_LOADED:
+        return load(folder)
+    print(printable(f"The rest of the analysis takes a while on a run this long: liarsarena report {folder}"))
+    return None
 
 
 @contextmanager

@@ -57,7 +57,7 @@ def test_where_tables_differ_the_order_is_by_rating():
 
 
 def test_other_games_have_the_common_columns_and_no_profile(tmp_path):
-    run = la.arena.run({"game": "liars_bar", "episodes": 8}, tmp_path)
+    run = la.arena.run({"game": "liars_bar", "episodes": 8, "seed": 0}, tmp_path)
     assert run.leaderboard()["firsts"].sum() == 8
     assert "vpip" not in run.leaderboard()
     for wrong in run.profile, lambda: run.head_to_head(adjusted=True):

@@ -50,7 +50,7 @@ def config(server, game="poker", **settings):
     shared = {"max_requests": AT_ONCE, "input_price": 1, "output_price": 10, "patience": 0.05}
     players = [server.player("alpha"), server.player("bravo", mode="json"), "random"]
     table = {"max_hands": 5, "cash": True} if game == "poker" else {}
-    return {"game": game, "episodes": 3, "table": table, "models": shared, "players": players} | settings
+    return {"game": game, "episodes": 3, "seed": 0, "table": table, "models": shared, "players": players} | settings
 
 
 def games(folder):

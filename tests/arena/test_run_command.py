@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 
@@ -14,6 +15,8 @@ def test_with_no_arguments_it_plays_the_papers_protocol(cli, tmp_path):
     assert run.results.groupby("player").size().tolist() == [50] * 7
     assert all(episode.header.settings == la.poker_v0().settings.model_dump(mode="json") for episode in run.episodes)
     assert f"{run.leaderboard()['reward'].iloc[0]:+,.0f}" in printed
+    assert f"{run.leaderboard()['adjusted'].iloc[0]:+,.0f}" in printed
+    assert len(list(tmp_path.glob("runs/*/report.html"))) == 1
     assert cli("verify", "runs") == (0, "50 match, 0 explained, 0 skipped, 0 failed\n")
 
 
@@ -24,6 +27,34 @@ def test_it_never_overwrites_a_run(cli, tmp_path):
     before = {path: path.read_bytes() for path in first.glob("*.jsonl")}
     assert cli("run", "--episodes", 1, "--seed", 1, "--out", first)[0] == 1
     assert {path: path.read_bytes() for path in first.glob("*.jsonl")} == before
+
+
+def test_the_default_seed_is_secret_and_kept_for_resuming(cli, tmp_path):
+    command = "run", "--players", "tight,loose", "--episodes", 2
+    seeds = [int(re.search(r"seed was (\d+)", cli(*command)[1])[1]) for _ in range(2)]
+    assert seeds[0] != seeds[1] and min(seeds) > 2**32
+    _, folder = sorted((tmp_path / "runs").iterdir())
+    record = folder / "episode-000001.jsonl"
+    whole = record.read_bytes()
+    record.unlink()
+    (folder / ".finished").unlink()
+    assert la.load(folder).notice == "only 1 of 2 episodes are finished"
+    for more in (), ("--out", folder), ("--out", "again", "--seed", seeds[1]):
+        assert f"seed was {seeds[1]}" in cli(*command, *more)[1]
+    assert record.read_bytes() == whole == (tmp_path / "again" / record.name).read_bytes()
+
+
+def test_printed_intervals_count_a_duplicate_set_once(cli, tmp_path):
+    _, printed = cli("run", "--players", "tight,loose", "--episodes", 8, "--duplicate", "--seed", 0, "--out", "out")
+    row = la.load(tmp_path / "out").leaderboard().loc["tight"]
+    assert f"{row['low']:+,.0f} to {row['high']:+,.0f}" in printed
+
+
+def test_a_long_run_leaves_its_report_to_the_report_command(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("liarsarena.cli._tournament.MOST_BYTES_LOADED", 1000)
+    code, printed = cli("run", "--episodes", 2, "--out", "out")
+    assert code == 0 and "Standings" in printed and "liarsarena report out" in printed
+    assert not (tmp_path / "out/report.html").exists()
 
 
 def test_a_configuration_with_a_bot_of_ones_own(cli, tmp_path):
@@ -42,6 +73,7 @@ def test_a_configuration_with_a_bot_of_ones_own(cli, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("# Nothing yet.", "is empty"),
         ("episode = 3", "did you mean 'episodes'"),
         ('game = "pokr"', "did you mean 'poker'"),
         ("[table]\nmax_hand = 3", "did you mean 'max_hands'"),

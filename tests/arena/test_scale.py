@@ -27,11 +27,12 @@ class Witness(RandomAgent):
             return f"round {reflection.round}"
         os.kill(os.getpid(), signal.SIGKILL)
 """
-TOML = 'episodes = 210\nduplicate = true\nplayers = ["witness:Witness", "calling", "tight"]\n[table]\nmax_hands = 8'
+TOML = "seed = 0\nepisodes = 210\nduplicate = true\n"
+TOML += 'players = ["witness:Witness", "calling", "tight"]\n[table]\nmax_hands = 8'
 
 
 def records(folder):
-    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
+    return {path.name: path.read_bytes() for path in folder.glob("[!.]*") if path.suffix != ".html"}
 
 
 @pytest.fixture
