@@ -107,7 +107,7 @@ class Tournament:
             chains = [chain for chain in self._chains() if chain[-1].episode not in self.tally.finished]
             ledger = Ledger(self.folder / LEDGER if has_models else None, self.config.budget)
             if self.spent_elsewhere:
-                ledger.costs["other conditions"] += self.spent_elsewhere  # type: ignore[assignment]
+                ledger.costs["other conditions"] += self.spent_elsewhere
             self.ledger = stack.enter_context(closing(ledger))
             stack.enter_context(closing(self._models)).connect(ledger)
             if not begun:
