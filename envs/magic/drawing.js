@@ -1,4 +1,5 @@
 // The table of Magic in a report's replay viewer. Events do not tell of untapping, so a card is marked by what it did.
+// Nor do they say where a revealed card lies, so in a hand it stays face down.
 
 const STARTING_LIFE = 20;
 const COMBAT = ["declare attackers", "declare blockers", "combat damage", "end of combat"];
@@ -13,7 +14,7 @@ class Duel {
   sides = times(2, () => ({ life: STARTING_LIFE, handSize: 0, hand: [], battlefield: [], graveyard: [], exile: [] }));
   stack = [];
   tokens = new Set();
-  chosen = []; // The ids in the latest decision, which say what a seat puts away in secret.
+  chosen = []; // The ids in the latest run of decisions, which say what a seat puts away in secret.
 
   get permanents() {
     return this.sides.flatMap(({ battlefield }) => battlefield);
@@ -37,7 +38,9 @@ class Duel {
 
   leaveHand(side, card) {
     side.handSize -= 1;
-    const id = this.chosen.find((id) => side.hand.some((held) => held.id === id && (!card.name || held.name === card.name)));
+    const id = this.chosen.find((id) =>
+      side.hand.some((held) => held.id === id && (!card.name || held.name === card.name)),
+    );
     const taken = this.take(side.hand, id ? { id } : card);
     if (!taken && !card.name) side.hand = []; // It could have been any of them.
   }
@@ -65,8 +68,10 @@ class Duel {
 
   apply({ kind, seat, data }) {
     const side = this.sides[seat];
+    const followsDecision = this.latestKind === "decision";
+    this.latestKind = kind;
     if (kind === "decision") {
-      if (data.objects?.length) this.chosen = data.objects;
+      this.chosen = [...(followsDecision ? this.chosen : []), ...data.objects];
     } else if (kind === "setup") {
       this.sides.forEach((side, seat) => (side.deck = data.decks[seat]));
     } else if (kind === "round_start") {
@@ -84,7 +89,8 @@ class Duel {
     } else if (kind === "move") {
       this.move(side, data);
     } else if (kind === "play_land") {
-      if (!this.find(data.card)) this.move(side, { ...data, new: cardOf(data.card).id, from: "hand", to: "battlefield" });
+      if (!this.find(data.card))
+        this.move(side, { ...data, new: cardOf(data.card).id, from: "hand", to: "battlefield" });
       this.mark([data.card], { isLand: true });
     } else if (kind === "token") {
       side.battlefield.push(cardOf(data.card));
@@ -112,9 +118,18 @@ class Duel {
 }
 
 function tile({ id, name, text, combat, damage, counters, isUsed, isLand }) {
-  const marks = [combat, damage && `${damage} damage`, ...[...counters].map(([kind, count]) => count && `${count} × ${kind}`)];
+  const marks = [
+    combat,
+    damage && `${damage} damage`,
+    ...[...counters].map(([kind, count]) => count && `${count} × ${kind}`),
+  ];
   const looks = [isUsed && "used", isLand && "land", combat && "fighting"].filter(Boolean).join(".");
-  const face = h(`span.tile.${looks}`, h("b", name ?? "Face down"), h("small", id, text && " ability"), marks.filter(Boolean).map((mark) => h("em", mark)));
+  const face = h(
+    `span.tile.${looks}`,
+    h("b", name ?? "Face down"),
+    h("small", id, text && " ability"),
+    marks.filter(Boolean).map((mark) => h("em", mark)),
+  );
   face.title = text ?? name ?? "";
   return face;
 }
@@ -126,7 +141,14 @@ function sideOf({ life, deck, hand, handSize, battlefield, graveyard, exile }, s
     return line;
   };
   const [lands, others] = [true, false].map((isLand) => battlefield.filter((card) => Boolean(card.isLand) === isLand));
-  const name = plate(scene, seat, h("span.life", life), h("small", deck), pile("graveyard", graveyard), pile("exile", exile));
+  const name = plate(
+    scene,
+    seat,
+    h("span.life", life),
+    h("small", deck),
+    pile("graveyard", graveyard),
+    pile("exile", exile),
+  );
   const side = h(
     "div.side",
     name,

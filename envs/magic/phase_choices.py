@@ -81,7 +81,7 @@ def _play(prompt: Prompt, entry: Json) -> Option | None:
         move = Move("play", objects=(prompt.id(number),), label=f"play {prompt.label(number)}{where}")
         return Option(move, (entry,), key=key)
     if entry["type"] == "CastSpell":
-        if card["name"] in prompt.game.pool.target_late and not _finds_targets(prompt, entry):
+        if card["name"] in prompt.game.pool.listed_unchecked and not _can_be_cast(prompt, entry):
             return None
         label = f"cast {prompt.label(number)} {mana_text(card['mana_cost'])}{where}"
         return Option(Move("cast", objects=(prompt.id(number),), label=label), (_paid_by_hand(entry),), key=key)
@@ -105,9 +105,9 @@ def _play(prompt: Prompt, entry: Json) -> Option | None:
     return Option(move, (), ("pay", price, entry, f"the ability of {prompt.label(number)}", spare), key)
 
 
-def _finds_targets(prompt: Prompt, entry: Json) -> bool:
+def _can_be_cast(prompt: Prompt, entry: Json) -> bool:
     game = prompt.game
-    piles = tuple(len(game.player(seat)["graveyard"]) for seat in range(2))
+    piles = *(len(game.player(seat)["graveyard"]) for seat in range(2)), *game.player(prompt.seat)["hand"]
     untapped = sum(not card["tapped"] for card in game.zone("battlefield") if card["controller"] == prompt.seat)
     floating = len(game.player(prompt.seat)["mana_pool"]["mana"])
     return game.accepts(prompt.seat, entry, (game.board(), tuple(prompt.ledger.stack), piles, untapped, floating))

@@ -22,8 +22,8 @@ _FACE_DOWN = re.compile(
 _FORBIDS_MANA = re.compile(r"can't be activated(?! unless they're mana)|can't activate", re.I)
 _ALTERS_MANA = re.compile(r"for mana|abilities[^.]*to activate", re.I)
 _LIMITS_BLOCKS = re.compile(r"more than \w+ creatures?|unless|alone", re.I)
-# It lists these spells without looking for a target.
-_TARGETS_LATE = re.compile(r"(?:choose \w+ —|kicker|\{X\}).*target", re.I)
+# It lists these spells without looking for a target, or for what an additional cost takes.
+_LISTED_UNCHECKED = re.compile(r"(?:choose \w+ —|kicker|\{X\}).*target|as an additional cost", re.I)
 # Reading what a spell costs means saving the whole state, which these words make necessary.
 _OWN_COST = re.compile(r"cost|\{X\}|//|\+ \{|affinity|convoke|delve|improvise|tiered|strive|undaunted", re.I)
 _OTHER_COSTS = re.compile(
@@ -111,9 +111,9 @@ class Pool:
         cards = {name: faces for name in names if (faces := self.catalog.find(name))}
         self.front = {name: face_name(faces[0]) for name, faces in cards.items()}
         self.texts = {face_name(face): describe(faces) for faces in cards.values() for face in faces}
-        self.forbid_mana, self.alter_mana, self.limit_blocks, self.target_late = (
+        self.forbid_mana, self.alter_mana, self.limit_blocks, self.listed_unchecked = (
             {name for name, text in self.texts.items() if pattern.search(text)}
-            for pattern in (_FORBIDS_MANA, _ALTERS_MANA, _LIMITS_BLOCKS, _TARGETS_LATE)
+            for pattern in (_FORBIDS_MANA, _ALTERS_MANA, _LIMITS_BLOCKS, _LISTED_UNCHECKED)
         )
         self.cost_as_printed = {
             name
@@ -221,7 +221,7 @@ class Game:
 
     def is_dead_end(self) -> bool:
         data = self.prompt().get("data") or {}
-        is_cut = len(data.get("choices", ())) >= data.get("count", 1) > 0  # Too many answers to list any.
+        is_cut = len(data.get("choices", ())) > data.get("count", 1) > 1  # Too many answers to list any.
         return [entry["type"] for entry in self.listed()] == ["CancelCast"] and not is_cut
 
     def board(self) -> Hashable:

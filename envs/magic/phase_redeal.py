@@ -1,13 +1,22 @@
 """Deals afresh, inside the engine's saved state, every card that one seat has not seen."""
 
 import random
+from typing import Any
 
 from liarsarena.envs.magic.ledger import Ledger
 from liarsarena.envs.magic.phase_engine import Game, Json
 
 # What belongs to a card's place rather than to the card.
-_PLACE = ("id", "card_id", "owner", "controller", "base_controller", "zone", "incarnation", "timestamp", "face_down")
-_PLACE += ("casting_permissions", "foretold")  # type: ignore[assignment]
+_PLACE = (
+    "id", "card_id", "owner", "controller", "base_controller", "zone", "incarnation", "timestamp", "face_down",
+    "casting_permissions", "foretold",
+)  # fmt: skip
+_BLANK: Json = {
+    "name": "",
+    "mana_value": 0,
+    **dict.fromkeys(("core_types", "subtypes", "supertypes", "keywords", "colors", "trigger_definitions"), ()),
+    **dict.fromkeys(("power", "toughness", "base_power", "base_toughness", "trigger_source_context")),
+}
 # Prompts about a card that is still secret. The opponent has priority again instead.
 _UNANNOUNCED = ("AlternativeCastChoice", "ModalFaceChoice", "CastingVariantChoice")
 
@@ -20,6 +29,7 @@ def redeal(game: Game, ledger: Ledger, seat: int, seed: int, findable: frozenset
     state, rng = game.editable(), random.Random(seed)
     objects, prompt = state["objects"], state["waiting_for"]
     asked = (prompt.get("data") or {}).get("player")
+    unseen: set[int] = set()
     for owner, player in enumerate(state["players"]):
         library = player["library"]
         if ledger.searched == owner:
@@ -38,19 +48,21 @@ def redeal(game: Game, ledger: Ledger, seat: int, seed: int, findable: frozenset
             if asked != seat:
                 prompt["data"]["cards"] = [n for n in library if objects[str(n)]["name"] in findable]
             rng.shuffle(library)
-        _forget(state, set(places))
+        unseen.update(places)
     if prompt["type"] in _UNANNOUNCED and not ledger.knows(seat, prompt["data"]["object_id"]):
         state["waiting_for"] = {"type": "Priority", "data": {"player": asked}}
+    for field in state.keys() & {"zone_changes_this_turn", "resolved_rules_journal"}:
+        state[field] = _blanked(state[field], unseen)
     state.update(rng_seed=rng.getrandbits(63), rng_word_pos=0)
     game.restore(state)
 
 
-def _forget(state: Json, unseen: set[int]) -> None:
-    """The engine's notes on this turn name the cards that were drawn."""
-    blank: Json = {field: [] for field in ("core_types", "subtypes", "supertypes", "keywords", "colors")}
-    blank |= dict.fromkeys(("power", "toughness", "base_power", "base_toughness", "trigger_source_context"))
-    blank |= {"name": "", "mana_value": 0, "trigger_definitions": []}
-    state["zone_changes_this_turn"] = [
-        record | blank if record["object_id"] in unseen and record["from_zone"] in ("Hand", "Library") else record
-        for record in state.get("zone_changes_this_turn", ())
-    ]
+def _blanked(notes: Any, unseen: set[int]) -> Any:
+    """The engine's notes on this turn, without their accounts of the cards that were drawn or put back."""
+    if isinstance(notes, list):
+        return [_blanked(part, unseen) for part in notes]
+    if not isinstance(notes, dict):
+        return notes
+    if notes.get("from_zone") in ("Hand", "Library") and "name" in notes and notes.get("object_id") in unseen:
+        return notes | _BLANK
+    return {field: _blanked(part, unseen) for field, part in notes.items()}

@@ -169,6 +169,11 @@ def test_an_x_that_leaves_no_target_is_not_offered():
     assert [move.objects for move in env.legal_moves()] == [("2",), ("3",)]
 
 
+def test_a_spell_is_offered_only_if_its_additional_cost_can_be_paid():
+    assert offered(position(["Mountain"], ["Burn the Notes", STOP]), "cast")
+    assert not offered(position(["Mountain"], ["Burn the Notes"], full_control=True), "cast")
+
+
 def test_a_search_offers_every_card_however_many():
     from liarsarena.envs.magic.cards import built_in
 

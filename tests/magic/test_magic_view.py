@@ -102,6 +102,16 @@ def test_two_games_that_differ_only_in_hidden_cards_resample_alike():
     assert knowledge(ends[0], ME) == knowledge(ends[1], ME)
 
 
+def test_a_resampled_state_keeps_no_note_of_the_cards_that_were_drawn():
+    env = position(["Island"] * 3, ["Read the Clouds", STOP], library=["Tarn Leviathan"] * 9)
+    do(env, "cast")
+    twin = env.resample(OPPONENT, seed=0)
+    assert [field for field, value in twin._duel._game.state().items() if "Tarn" in str(value)] == [
+        "deck_pools",
+        "objects",
+    ]
+
+
 def test_a_preview_shows_an_indestructible_creature_surviving():
     env = position(["Swamp"] * 3, ["Last Candle", STOP], ["Basalt Doorkeeper", "Kiln Rat"])
     before = knowledge(env, ME)
