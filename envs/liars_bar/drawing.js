@@ -12,7 +12,11 @@ function roundAfter(events) {
     const seat = round.seats[index];
     if (kind === "round_start") {
       round.target = data.target;
-      round.seats = data.alive.map((isAlive, index) => ({ isAlive, shots: data.shots[index], hand: unseen(isAlive * HAND_SIZE) }));
+      round.seats = data.alive.map((isAlive, index) => ({
+        isAlive,
+        shots: data.shots[index],
+        hand: unseen(isAlive * HAND_SIZE),
+      }));
     } else if (kind === "guns") {
       round.seats.forEach((seat, index) => (seat.bullet = data.bullets[index]));
     } else if (kind === "hand") {
@@ -56,7 +60,11 @@ drawings.set("liars_bar", {
   joins: ["guns", "hand", "cards_played"],
   draw(events, scene) {
     const { seats, target, claim, talk } = roundAfter(events);
-    const cards = (ranks) => h("div.cards", ranks.map((rank) => card(rank, target)));
+    const cards = (ranks) =>
+      h(
+        "div.cards",
+        ranks.map((rank) => card(rank, target)),
+      );
     const felt = h(
       "div.felt",
       h("p.target", TARGETS[target]),

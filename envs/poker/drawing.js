@@ -71,7 +71,10 @@ drawings.set("poker", {
     const felt = h(
       "div.felt",
       h("p.pot", "Pot ", h("b", chips(seats.reduce((sum, { bet }) => sum + bet, pot)))),
-      h("div.cards.board", times(5, (place) => (board[place] ? card(board[place]) : h("span.card.blank")))),
+      h(
+        "div.cards.board",
+        times(5, (place) => (board[place] ? card(board[place]) : h("span.card.blank"))),
+      ),
       start && h("p.blinds", `Blinds ${number(start.small_blind)} / ${number(start.big_blind)}`),
     );
     const places = seats.map((seat, index) => {

@@ -59,6 +59,6 @@ class Report:
         self.page.select_option("#replay-seat", "" if seat is None else str(seat))
 
     def walk(self, script):
-        """What a JavaScript expression gives at each step. In it, `all(selector, f)` maps over the viewer's elements."""
+        """What a JavaScript expression gives at each step. In it, `all(selector, f)` maps over elements."""
         select = "(selector, f, root = document) => [...root.querySelectorAll(selector)].map(f)"
         return self.page.evaluate(f"() => {{ const all = {select}; return ({_WALK})(() => ({script})); }}")

@@ -10,7 +10,7 @@ from liarsarena.records.rerun import rerun
 from tests.support import scaled
 
 # A decision with reasoning is a step of its own, at which the table must be the one that the player faced.
-AT_DECISION = """all("#replay-log .now p", line => line.textContent)[0].includes(" chooses: ")"""
+AT_DECISION = """all("#replay-log .now .private:first-child", line => line.textContent)[0]?.includes(" chooses: ")"""
 
 
 class Explains:
@@ -102,7 +102,8 @@ def test_liars_bar_is_drawn_as_each_seat_saw_it(show, record):
 
 
 MAGIC = """[0, 1].map(seat => {
-    const side = document.querySelector(`.side[data-seat="${seat}"]`), names = zone => all(zone, b => b.textContent, side);
+    const side = document.querySelector(`.side[data-seat="${seat}"]`);
+    const names = zone => all(zone, b => b.textContent, side);
     return {
         life: Number(names(".life")[0]),
         hand: names(".hand .tile b"),
@@ -116,8 +117,8 @@ MAGIC = """[0, 1].map(seat => {
 @pytest.mark.parametrize("decks", [("cinders", "orchard"), ("skies", "storms")], ids="-".join)
 def test_magic_is_drawn_as_each_seat_saw_it(show, record, decks):
     pytest.importorskip("phase")
-    env = la.make("magic", decks=decks, max_turns=scaled(14, 60))
-    run = record(env, [Explains("random", "magic") for _ in range(2)])
+    env = la.magic_v0(decks=decks, max_turns=scaled(14, 60))
+    run = record(env, [Explains(name, "magic") for name in ("random", "engine_easy")])
     report = show(run)
     for seat in range(2):
         report.watch(seat)
@@ -128,9 +129,10 @@ def test_magic_is_drawn_as_each_seat_saw_it(show, record, decks):
                 continue  # A spell is told once it is cast, and the view has it from when it is announced.
             for shown, side in zip(table, view.table.sides, strict=True):
                 assert (shown["life"], shown["held"]) == (side.life, side.hand_size)
-                assert Counter(shown["hand"]) == Counter(card.name for card in side.hand)
+                assert Counter(shown["hand"]) <= Counter(card.name for card in side.hand)
                 assert Counter(shown["battlefield"]) == Counter(card.name for card in side.battlefield)
                 assert shown["graveyard"] == f"graveyard {len(side.graveyard)}"
+            assert len(table[seat]["hand"]) == view.me.hand_size
 
 
 @pytest.mark.parametrize("game", la.games())

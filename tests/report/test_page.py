@@ -7,7 +7,7 @@ import pytest
 import liarsarena as la
 from liarsarena.analysis.report import run_html, write_report
 from liarsarena.analysis.report.cells import estimates
-from tests.report.test_viewer import MARKUP
+from tests.report.test_viewer import MARKUP, Writer
 
 
 def number(text):
@@ -86,8 +86,10 @@ def test_each_game_and_condition_has_its_section(show, record, tmp_path):
     assert number(report.rows("after less before")["ann"][0].split()[0]) == pytest.approx(after - before, abs=0.5)
 
 
-def test_a_crowd_is_cut_to_those_who_played_most(show, data):
-    run = la.load(data("phh/online.phhs"))
+def test_a_crowd_is_cut_to_those_who_played_most(show, record):
+    run = record(la.poker_v0(num_players=4, max_hands=1), ["calling"] * 4, episodes=30)
+    for count, episode in enumerate(run.episodes):
+        episode.header.players = [f"regular {count % 7}", *(f"guest {(3 * count + seat) % 70}" for seat in range(3))]
     report, played = show(run), run.results["player"].value_counts()
     assert len(played) > len(shown := report.rows("Standings")) == 40
     assert played[list(shown)].min() >= played.drop(list(shown)).max()
@@ -143,3 +145,12 @@ def test_a_damaged_event_is_named(cli, poker, tmp_path):
     code, printed = cli("report", "run")
     assert code == 1 and "episode-000002.jsonl: a round_start of round 1 is damaged" in printed
     assert not list((tmp_path / "run").glob("*report*"))
+
+
+def test_markup_stays_text_in_the_terminal(cli, record):
+    name = "[red]ann[/]\x1b[2J"
+    record(la.liars_bar_v0(num_players=2), [Writer(name, [], name), "random"], folder="[bold]run\x1b[2J")
+    for command, *options in (["report"], ["export", "--format", "chat", "--out", f"{name}.jsonl"], ["replay"]):
+        code, printed = cli(command, "[bold]run\x1b[2J", *options)
+        assert code == 0 and "\\x1b[2J" in printed and "\x1b" not in printed
+    assert 'thinks: "[red]ann[/]' in printed

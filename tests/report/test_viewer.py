@@ -108,6 +108,8 @@ def test_a_notebook_shows_what_each_rewrite_changed(show, record):
             ["ins", ". 他很少加注"],
         ],
     ]
+    report.page.uncheck("#replay-removed")
+    assert report.text(".note") == "Bob calls a lot. 他很少加注"
     report.press("Home", "ArrowDown", "ArrowLeft")
     assert report.text("#replay-log .now") == "ann rewrites the notebook."  # Before the next hand is dealt.
 

@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 
 from liarsarena.analysis.exports.files import new_file
-from liarsarena.analysis.exports.reruns import Rows
+from liarsarena.analysis.exports.reruns import Rows, turns
 from liarsarena.core.env import GameEnv
 from liarsarena.core.events import Event, decided
 from liarsarena.core.menu import is_sized
-from liarsarena.core.moves import IllegalMove
 from liarsarena.records.episode import Episode
-from liarsarena.records.rerun import Diverged, rerun
 
 Step = dict[str, Any]
 
@@ -37,7 +35,7 @@ def _steps(number: int, episode: Episode, players: Container[str]) -> list[Step]
     names, env = episode.header.players, None
     paths: list[list[Step]] = [[] for _ in names]
     owed = np.zeros(len(names))
-    for env, event in rerun(episode):
+    for env, event in turns(episode):
         owed += list(env.rewards.values())
         seat = env.seat_of(env.agent_selection)
         if names[seat] in players:
@@ -55,10 +53,7 @@ def _steps(number: int, episode: Episode, players: Container[str]) -> list[Step]
 
 def _step(env: GameEnv, event: Event) -> Step:
     seen, choice = env.observe(env.agent_selection), decided(event)
-    try:
-        move = env.resolve(choice)
-    except IllegalMove as error:
-        raise Diverged(f"{env.round_name} {event.round}: illegal move: {error}") from None
+    move = env.resolve(choice)
     action, miss = move.id, 0
     if is_sized(move):  # Any size is legal, and only a few have an index.
         amounts = {index: env.resolve(index).amount or 0 for index in seen["action_mask"].nonzero()[0].tolist()}

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from liarsarena.analysis.exports.files import new_file
-from liarsarena.analysis.exports.reruns import Rows
+from liarsarena.analysis.exports.reruns import Rows, turns
 from liarsarena.core.env import GameEnv
 from liarsarena.core.events import DECISION, Event, decided
 from liarsarena.core.menu import Menu, is_sized
@@ -19,7 +19,6 @@ from liarsarena.llm.prompts import Prompts
 from liarsarena.llm.replies import content, echo
 from liarsarena.llm.settings import AgentSettings
 from liarsarena.records.episode import Episode
-from liarsarena.records.rerun import rerun
 
 Chat = dict[str, Any]
 
@@ -44,7 +43,7 @@ def _chats(_: int, episode: Episode, players: Container[str], prompts: Prompts) 
         return [_as_held(event.data["trace"]) for event in decisions]
     return [
         _as_held(event.data["trace"]) if _has_conversation(event) else _as_if_asked(env, event, prompts)
-        for env, event in rerun(episode)
+        for env, event in turns(episode)
         if is_wanted(event)
     ]
 

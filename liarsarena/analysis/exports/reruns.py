@@ -1,29 +1,33 @@
 """Playing episodes again, for what their records do not hold: observations, masks and prompts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from liarsarena.core.events import ROUND_START
+from liarsarena.core.env import GameEnv
+from liarsarena.core.events import DECISION, ROUND_START, Event, decided
+from liarsarena.core.moves import IllegalMove
+from liarsarena.core.registry import make
 from liarsarena.core.text import counted
 from liarsarena.records.episode import Episode
-from liarsarena.records.rerun import Diverged
+from liarsarena.records.rerun import Diverged, rerun
 
 T = TypeVar("T")
 
+_OF_NO_MATTER = GameEnv.asides | {"show", "talk"}
+
 
 class Rows(Generic[T]):
-    """The rows that `make` gives for each episode and its number. One that the rules cannot follow gives none."""
+    """The rows that `rows_of` gives for each episode and its number. One that the rules cannot follow gives none."""
 
-    def __init__(self, episodes: Sequence[Episode], make: Callable[[int, Episode], list[T]]) -> None:
-        self._episodes, self._make = episodes, make
+    def __init__(self, episodes: Sequence[Episode], rows_of: Callable[[int, Episode], list[T]]) -> None:
+        self._episodes, self._rows_of = episodes, rows_of
         self._count, self._left_out = 0, list[str]()
 
     def __iter__(self) -> Iterator[T]:
         for number, episode in enumerate(self._episodes):
             try:
-                rows = self._make(number, _with_table(episode))
-            except Diverged as error:
+                rows = self._rows_of(number, episode)
+            except (Diverged, IllegalMove) as error:
                 self._left_out.append(f"{episode.origin}: {error}")
                 continue
             self._count += len(rows)
@@ -40,13 +44,44 @@ class Rows(Generic[T]):
         return f". Left out {counted(len(self._left_out), 'episode')} that our env cannot play. {self._left_out[0]}"
 
 
-def _with_table(episode: Episode) -> Episode:
-    """An imported poker hand has no settings, so it gets the table that its events show."""
-    if episode.header.game != "poker" or episode.header.settings:
-        return episode
-    start = next(event.data for event in episode.events if event.kind == ROUND_START)
-    antes = [event.data for event in episode.events if event.kind == "ante"]
-    settings = {
+def turns(episode: Episode) -> Iterator[tuple[GameEnv, Event]]:
+    """The env before each decision, with that decision. Raises Diverged or IllegalMove if the rules differ."""
+    return _imported(episode) if episode.header.seed is None else rerun(episode)
+
+
+def _imported(episode: Episode) -> Iterator[tuple[GameEnv, Event]]:
+    """Other formats order their cards and show their hands in their own way, so only the course of play must agree."""
+    if episode.faults:
+        raise Diverged(episode.faults[0])
+    try:
+        env = make(episode.header.game, **(episode.header.settings or _poker_table(episode.events)))
+        news = env.follow()
+        env.reset(seed=0, options=env.script(episode.events))
+    except ValueError as error:
+        raise Diverged(f"the game cannot be set up: {error}") from None
+    for event in episode.events:
+        if event.kind == DECISION and event.data["source"] != "forced":
+            if env.is_over or env.seat_of(env.agent_selection) != event.seat:
+                raise Diverged(f"{env.round_name} {event.round}: the order of play is not ours")
+            yield env, event
+            env.step(decided(event))
+    theirs, ours = (
+        [(event.kind, event.seat, event.data.get("amount")) for event in events if event.kind not in _OF_NO_MATTER]
+        for events in (episode.events, news())
+    )
+    if ours[: len(theirs)] != theirs:
+        raise Diverged("the forced bets or the payouts are not ours")
+
+
+def _poker_table(events: Sequence[Event]) -> dict[str, Any]:
+    """An imported hand has no settings, so it gets the table that its events show."""
+    start = next(event.data for event in events if event.kind == ROUND_START)
+    if any("??" in event.data.get("cards", ()) for event in events):
+        raise ValueError("some hole cards are unknown")
+    if any(stack % 1 for stack in start["stacks"]):
+        raise ValueError("the stacks are not whole chips")
+    antes = [event.data for event in events if event.kind == "ante"]
+    return {
         "stacks": start["stacks"],
         "blinds": (start["small_blind"], start["big_blind"]),
         "ante": max((ante["amount"] for ante in antes), default=0),
@@ -54,4 +89,3 @@ def _with_table(episode: Episode) -> Episode:
         "max_hands": 1,
         "cash": True,
     }
-    return replace(episode, header=episode.header.model_copy(update={"settings": settings}))

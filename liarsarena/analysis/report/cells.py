@@ -1,12 +1,14 @@
 """What a report's tables are made of."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 MISSING = "–"
+LETTERS_ACROSS = 56
+"""Of names, along the top of a matrix. Longer ones are turned on their side."""
 
 
 class Bar(NamedTuple):
@@ -35,11 +37,21 @@ class Column(NamedTuple):
     cells: Sequence[Cell]
     detail: str = ""
 
+    def longest(self, field: str) -> int:
+        return max(len(getattr(cell, field)) for cell in self.cells)
+
 
 class Table(NamedTuple):
     players: Sequence[str]
     columns: Sequence[Column]
     style: str = ""
+
+
+def matrix(players: Sequence[str], cell: Callable[[str, str], Cell]) -> Table:
+    """A cell for each player and opponent."""
+    columns = [Column(other, [Cell("") if one == other else cell(one, other) for one in players]) for other in players]
+    is_crowded = len(players) * max(map(len, players)) > LETTERS_ACROSS
+    return Table(players, columns, "matrix crowded" if is_crowded else "matrix")
 
 
 def written(value: float, spec: str) -> str:
@@ -63,8 +75,8 @@ def estimates(label: str, rows: pd.DataFrame, spec: str = "", scale: Sequence[fl
     cells = []
     for value, low, high in figures:
         has_interval = np.isfinite([low, high]).all()
-        ends = ((low - start) / width, (high - start) / width) if has_interval else (None, None)
-        bar = None if np.isnan(value) else Bar((value - start) / width, *ends, -start / width)
+        left, right = ((low - start) / width, (high - start) / width) if has_interval else (None, None)
+        bar = None if np.isnan(value) else Bar((value - start) / width, left, right, -start / width)
         detail = f"{written(low, spec)} to {written(high, spec)}" if has_interval else ""
         cells.append(Cell(written(value, spec), detail, bar=bar))
     return Column(label, cells)

@@ -1,6 +1,7 @@
 """Charts as inline SVG. leather lays out the scales and axes, and the style sheet gives the colours."""
 
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -42,9 +43,10 @@ def scatter(points: pd.DataFrame, colours: Mapping[str, str], x_name: str, y_nam
     """A named dot for each row, at its share from 0 to 1 and its figure from 0 up."""
     rows, chart = list(points.itertuples(name=None)), leather.Chart()
     chart.add_series(leather.Series(rows, x=1, y=2), _NamedDots(colours))
-    chart.add_x_scale(0, 1)
+    shares = [x for _, x, _ in rows]
+    chart.add_x_scale(Decimal(f"{max(min(shares) - 0.06, 0):.2f}"), Decimal(f"{min(max(shares) + 0.06, 1):.2f}"))
     chart.add_y_scale(0, max(1.05 * max(y for *_, y in rows), 0.1))
-    chart.add_x_axis(None, lambda tick, *_: f"{tick:.0%}", x_name)
+    chart.add_x_axis(None, lambda tick, *_: f"{float(100 * tick):g}%", x_name)
     chart.add_y_axis(None, _as_number, y_name)
     return Chart(_svg(chart, width, f"{y_name} against {x_name}"), [])
 
@@ -74,10 +76,10 @@ class _Shape(leather.Shape):
             for datum in series.data()
         ]
         group = Element("g")
-        group.extend(self.marks(points, series, width))
+        group.extend(self.marks(points, series, (width, height)))
         return group
 
-    def marks(self, points: list[Point], series: leather.Series, width: float) -> Iterator[Element]:
+    def marks(self, points: list[Point], series: leather.Series, corner: Point) -> Iterator[Element]:
         raise NotImplementedError
 
 
@@ -85,7 +87,7 @@ class _Line(_Shape):
     def __init__(self, player: str, colours: Mapping[str, str]) -> None:
         self._player, self._colour = player, colours[player]
 
-    def marks(self, points: list[Point], series: leather.Series, width: float) -> Iterator[Element]:
+    def marks(self, points: list[Point], series: leather.Series, corner: Point) -> Iterator[Element]:
         line = Element("polyline", {"class": self._colour, "points": " ".join(f"{x:.1f},{y:.1f}" for x, y in points)})
         SubElement(line, "title").text = printable(self._player)
         yield line
@@ -95,7 +97,7 @@ class _NamedDots(_Shape):
     def __init__(self, colours: Mapping[str, str]) -> None:
         self._colours = colours
 
-    def marks(self, points: list[Point], series: leather.Series, width: float) -> Iterator[Element]:
+    def marks(self, points: list[Point], series: leather.Series, corner: Point) -> Iterator[Element]:
         taken = [(x - 5, x + 5, y) for x, y in points]
         for (x, y), datum in zip(points, series.data(), strict=True):
             player = datum.row[0]
@@ -103,7 +105,7 @@ class _NamedDots(_Shape):
             dot = Element("circle", {"class": self._colours[player], "cx": f"{x:.1f}", "cy": f"{y:.1f}", "r": "5"})
             SubElement(dot, "title").text = f"{name}: {datum.x:.1%}, {datum.y:.2f}"
             text = name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…"
-            left, right, level = _free_place(x, y, len(text) * _LETTER_WIDTH, width, taken)
+            left, right, level = _free_place(x, y, len(text) * _LETTER_WIDTH, corner, taken)
             taken.append((left, right, level))
             anchor = {"x": f"{left:.1f}"} if left > x else {"x": f"{right:.1f}", "text-anchor": "end"}
             label = Element("text", {"class": f"label {self._colours[player]}", "y": f"{level + 4:.1f}", **anchor})
@@ -112,14 +114,14 @@ class _NamedDots(_Shape):
 
 
 def _free_place(
-    x: float, y: float, length: float, width: float, taken: list[tuple[float, float, float]]
+    x: float, y: float, length: float, corner: Point, taken: list[tuple[float, float, float]]
 ) -> tuple[float, float, float]:
     """The ends and the level of the nearest place beside a dot where a label covers nothing."""
     places = [
         (left, left + length, y + rows * _LABEL_HEIGHT)
         for rows in sorted(range(-len(taken), len(taken)), key=abs)
         for left in (x + 9, x - 9 - length)
-        if left >= 0 and left + length <= width and 0 <= y + rows * _LABEL_HEIGHT <= HEIGHT
+        if left >= 0 and left + length <= corner[0] and -1 < y + rows * _LABEL_HEIGHT < corner[1] + 1
     ]
 
     def covered(place: tuple[float, float, float]) -> int:

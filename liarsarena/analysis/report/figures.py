@@ -10,7 +10,17 @@ import pandas as pd
 from liarsarena.analysis.intervals import ONE_SIDED
 from liarsarena.analysis.ratings import MAX_PLAYERS
 from liarsarena.analysis.report import charts
-from liarsarena.analysis.report.cells import Cell, Column, Table, estimates, plain, signed_spec, with_interval, written
+from liarsarena.analysis.report.cells import (
+    Cell,
+    Column,
+    Table,
+    estimates,
+    matrix,
+    plain,
+    signed_spec,
+    with_interval,
+    written,
+)
 from liarsarena.analysis.run import Run
 
 MOST_ROWS = 40
@@ -90,16 +100,14 @@ class Figures:
     def head_to_head(self) -> Iterator[Figure]:
         if self.everybody > MAX_PLAYERS:
             return
-        chances, columns = self.run.head_to_head().loc[self.charted, self.charted], []
-        for opponent in self.charted:
-            cells = [Cell("") if row == opponent else _chance(chance) for row, chance in chances[opponent].items()]
-            columns.append(Column(opponent, cells))
+        chances = self.run.head_to_head()
+        table = matrix(self.charted, lambda one, other: _chance(chances.at[one, other]))
         caption = (
             "The chance that the row's player is truly better than the column's. "
             f"Bold is beyond {ONE_SIDED:.1%} either way.{self._among(self.charted)}"
         )
         if chances.notna().any(axis=None):
-            yield Figure("Head to head", Table(self.charted, columns, "matrix"), caption, "half")
+            yield Figure("Head to head", table, caption, "half")
 
     def of_the_game(self) -> Iterator[Figure]:
         yield from ()
@@ -150,8 +158,8 @@ def ablation(run: Run) -> Iterator[Figure]:
             if name in measures:
                 columns += [
                     estimates(label, measures[name][["difference", "low", "high"]]),
-                    plain("p, t test", measures[name]["p"], ".3f"),
-                    plain("p, Wilcoxon", measures[name]["wilcoxon_p"], ".3f"),
+                    Column("p, t test", [_p_value(p) for p in measures[name]["p"]]),
+                    Column("p, Wilcoxon", [_p_value(p) for p in measures[name]["wilcoxon_p"]]),
                 ]
         table = Table(raw.index.tolist(), [*columns, plain("Deals", raw["pairs"])])
         yield Figure(f"{condition} less {baseline}", table, "Mean reward on the same deals, with 95% intervals.")
@@ -160,6 +168,10 @@ def ablation(run: Run) -> Iterator[Figure]:
 def _busiest(board: pd.DataFrame, count: int) -> pd.DataFrame:
     """The players with the most episodes, in the order of the standings."""
     return board[board["episodes"].rank(method="first", ascending=False) <= count]
+
+
+def _p_value(p: float) -> Cell:
+    return Cell("<0.001" if p < 0.001 else written(p, ".3f"))
 
 
 def _chance(chance: float) -> Cell:

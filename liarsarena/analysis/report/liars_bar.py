@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from liarsarena.analysis.report.cells import Cell, Column, Table, estimates, plain, with_interval, written
+from liarsarena.analysis.report.cells import Cell, Table, estimates, matrix, plain, with_interval
 from liarsarena.analysis.report.figures import Figure, Figures
 
 
@@ -11,17 +11,14 @@ class LiarsBarFigures(Figures):
         yield from (self._duels(), self._bluffing())
 
     def _duels(self) -> Figure:
-        wins = self.run.liars_bar.head_to_head().astype(float).loc[self.charted, self.charted]
-        leads = ((wins - wins.T) / (wins + wins.T)).fillna(0)
-        columns = [
-            Column(loser, [
-                Cell("") if winner == loser else Cell(written(wins[loser][winner], ",.0f"), shade=leads[loser][winner])
-                for winner in self.charted
-            ])
-            for loser in self.charted
-        ]  # fmt: skip
+        wins = self.run.liars_bar.head_to_head()
+
+        def cell(one: str, other: str) -> Cell:
+            won, lost = int(wins.at[one, other]), int(wins.at[other, one])
+            return Cell(f"{won:,}", shade=(won - lost) / max(won + lost, 1))
+
         caption = "Won by the row's player against the column's, as the challenger or as the one challenged."
-        return Figure("Challenges won", Table(self.charted, columns, "matrix"), caption, "half")
+        return Figure("Challenges won", matrix(self.charted, cell), caption, "half")
 
     def _bluffing(self) -> Figure:
         rows = self.run.liars_bar.players().reindex(self.players)

@@ -125,7 +125,7 @@ def _aside(event: Event, names: Sequence[str]) -> tuple[Any, ...] | None:
 
 def _calls(trace: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """Each call with its reply, and the answer that the reply got. An agent's own kind of entry is kept as it is."""
-    calls = []
+    calls: list[dict[str, Any]] = []
     for call, following in pairwise([*trace, {}]):
         shown = {name: call[name] for name in _FIGURES if name in call}
         if "messages" in call and "reply" in call:

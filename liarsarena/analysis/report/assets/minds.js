@@ -22,7 +22,11 @@ function reasoningPanel(events, scene) {
   return [
     h(`p.who.${scene.colours[thought.seat]}`, thought.text),
     reasoning && h("blockquote", reasoning),
-    prompt.length > 0 && fold("Prompt", prompt.map(({ role, content }) => [h("small", role), h("pre", asText(content))])),
+    prompt.length > 0 &&
+      fold(
+        "Prompt",
+        prompt.map(({ role, content }) => [h("small", role), h("pre", asText(content))]),
+      ),
     calls.map(callPanel),
   ];
 }
@@ -50,7 +54,8 @@ function callPanel(call) {
 function notesPanel(events, scene) {
   const seat = scene.seat ?? events.findLast((event) => isThought(event) || event.kind === "note")?.seat;
   const notes = events.filter((event) => event.kind === "note" && event.seat === seat);
-  if (!notes.length) return h("p.empty", seat == null ? "No notes so far." : `${scene.names[seat]} has no notes so far.`);
+  if (!notes.length)
+    return h("p.empty", seat == null ? "No notes so far." : `${scene.names[seat]} has no notes so far.`);
   return [null, ...scene.names.keys()].map((about) => {
     const [latest, previous] = notes.filter(({ data }) => (data.about ?? null) === about).reverse();
     if (!latest) return null;
@@ -59,7 +64,10 @@ function notesPanel(events, scene) {
     const when = latest.data.after_round === 0 ? "at the start" : `after ${scene.roundName} ${latest.round}`;
     return [
       h(`p.who.${scene.colours[seat]}`, scene.names[seat], subject, h("small", when)),
-      h("p.note", latest.changes.map(({ tag, text }) => h(tag, text))),
+      h(
+        "p.note",
+        latest.changes.map(({ tag, text }) => h(tag, text)),
+      ),
     ];
   });
 }

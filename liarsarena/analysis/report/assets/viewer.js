@@ -20,7 +20,15 @@ async function load({ pack, line }) {
     unpacked = { pack, lines: new Response(stream).text().then((text) => text.split("\n")) };
   }
   const fields = JSON.parse((await unpacked.lines)[line]);
-  const named = ([kind, round, seat, data, visibleTo, text], order) => ({ kind, round, seat, data, visibleTo, text, order });
+  const named = ([kind, round, seat, data, visibleTo, text], order) => ({
+    kind,
+    round,
+    seat,
+    data,
+    visibleTo,
+    text,
+    order,
+  });
   return { ...fields, events: fields.events.map(named), drawing: drawings.get(fields.game) ?? plainDrawing };
 }
 
@@ -32,7 +40,11 @@ async function openEpisode(wanted, place = {}) {
   episode = loaded;
   part("episode").value = entry.number;
   part("minds").hidden = !episode.events.some((event) => isThought(event) || event.kind === "note");
-  fill(part("seat"), new Option("Seeing all", ""), episode.names.map((name, seat) => new Option(`As ${name}`, seat)));
+  fill(
+    part("seat"),
+    new Option("Seeing all", ""),
+    episode.names.map((name, seat) => new Option(`As ${name}`, seat)),
+  );
   watchFrom(place.seat ?? episode.names.indexOf(watcher));
   goTo(place.step ?? 0);
 }
@@ -55,8 +67,10 @@ function watchFrom(wanted) {
 }
 
 function joins(before, event) {
-  const isOneRewrite = before.kind === "note" && before.seat === event.seat && ["note", "reflection"].includes(event.kind);
-  return before.round === event.round && (!event.text || isOneRewrite || episode.drawing.joins.includes(event.kind));
+  const isOneRewrite =
+    before.kind === "note" && before.seat === event.seat && ["note", "reflection"].includes(event.kind);
+  const addsNothing = !event.text || (event.text === before.text && !isThought(event));
+  return before.round === event.round && (addsNothing || isOneRewrite || episode.drawing.joins.includes(event.kind));
 }
 
 /** Changes the seat, and stays at the same moment. */
@@ -70,7 +84,8 @@ function goTo(wanted) {
   step = Math.max(Math.min(wanted, steps.length - 1), 0);
   part("position").value = `${Math.min(step + 1, steps.length)} / ${steps.length}`;
   if (steps.length) show();
-  else for (const name of ["table", "log", "reasoning", "notes"]) fill(part(name), h("p.empty", "Nothing is on record."));
+  else
+    for (const name of ["table", "log", "reasoning", "notes"]) fill(part(name), h("p.empty", "Nothing is on record."));
 }
 
 function show() {
@@ -101,7 +116,9 @@ function logLines(round) {
 
 function ending() {
   const { outcome, isCut, names, faults } = episode;
-  const lines = [isCut ? "The rest is too long for a report: see liarsarena replay." : "The record ends here, unfinished."];
+  const lines = [
+    isCut ? "The rest is too long for a report: see liarsarena replay." : "The record ends here, unfinished.",
+  ];
   if (outcome) {
     const { places, rewards, truncated } = outcome;
     const order = [...names.keys()].sort((one, other) => places[one] - places[other]);
@@ -109,7 +126,10 @@ function ending() {
     lines.push(...order.map((seat) => `${places[seat]}. ${names[seat]} (${signed(rewards[seat])})`));
   }
   if (seat === null) lines.push(...faults.map((fault) => `Breaks the rules: ${fault}`)); // A fault can name hidden cards.
-  return h("li.ending", lines.map((line) => h("p", line)));
+  return h(
+    "li.ending",
+    lines.map((line) => h("p", line)),
+  );
 }
 
 const startOf = (round) => steps.findIndex((other) => other.round === round);
@@ -160,7 +180,10 @@ function followLink() {
   const place = new URLSearchParams(location.hash.slice(1));
   const wanted = entries.find(({ number }) => String(number) === place.get("episode"));
   if (!wanted) return false;
-  const opening = openEpisode(wanted, { seat: parseInt(place.get("seat")), step: (parseInt(place.get("step")) || 1) - 1 });
+  const opening = openEpisode(wanted, {
+    seat: parseInt(place.get("seat")),
+    step: (parseInt(place.get("step")) || 1) - 1,
+  });
   opening.then(() => document.getElementById("replay").scrollIntoView());
   return true;
 }
@@ -176,7 +199,8 @@ function onChoice(menu, choose) {
   });
 }
 
-for (const { number, file } of entries) part("episode").add(new Option(`Episode ${number}${file && ` · ${file}`}`, number));
+for (const { number, file } of entries)
+  part("episode").add(new Option(`Episode ${number}${file && ` · ${file}`}`, number));
 onChoice(part("episode"), (wanted) => openEpisode(entries.find(({ number }) => number === wanted)));
 onChoice(part("round"), (round) => goTo(startOf(round)));
 onChoice(part("seat"), changeSeat);
