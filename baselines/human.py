@@ -15,7 +15,8 @@ from liarsarena.core.text import printable
 from liarsarena.core.view import seat_names
 
 WIDTH = 100
-HELP = "Type a move or its number, and an amount if it has a range. Also: rules, log [WORDS], preview MOVE, quit."
+HELP = "Type a move or its number, and an amount if it has a range. Also:"
+USAGE = {"search_log": "log [WORDS] [page N]", "rules": "rules [WORDS]", "preview": "preview MOVE"}
 
 _SUITS = {"s": ("♠", "black"), "h": ("♥", "red"), "d": ("♦", "blue"), "c": ("♣", "dark_green")}
 # Quoted words are matched first, so that nothing in them is drawn as a card.
@@ -43,8 +44,8 @@ class Human:
         self._show(title, Group(_drawn(table, you), "", Columns(options, padding=(0, 3))), "green")
         while True:
             try:
-                if move := self._obey(self._console.input("[bold]Your move[/] (? for help): "), decision, menu, you):
-                    talk = self._console.input("Say something, or press Enter: ") if decision.game.has_talk else ""
+                if move := self._obey(self._asked("[bold]Your move[/] (? for help): "), decision, menu, you):
+                    talk = self._asked("Say something, or press Enter: ") if decision.game.has_talk else ""
                     return Choice(move, talk=printable(talk.strip()))
             except ValueError as error:
                 self._console.print(Text(printable(error), "red"))
@@ -54,23 +55,30 @@ class Human:
         story = _drawn("\n".join(reflection.story), reflection.names[reflection.seat])
         self._show(f"How {reflection.game.round_name} {reflection.round} went", story, "bright_black")
 
+    def _asked(self, prompt: str) -> str:
+        typed = self._console.input(prompt)
+        if typed.strip().lower() == "quit":
+            raise EOFError
+        return typed
+
     def _obey(self, typed: str, decision: Decision, menu: Menu, you: str) -> Move | None:
         command, _, rest = typed.strip().partition(" ")
         command, tools = command.lower(), decision.tools
-        if command == "quit":
-            raise EOFError
         if command in ("", "?", "help"):
-            answer = HELP
+            answer = f"{HELP} {', '.join([*(USAGE.get(name, f'{name} WORDS') for name in tools), 'quit'])}."
         elif command == "rules":
             answer = tools["rules"](rest) if rest and "rules" in tools else decision.game.rules
         elif command == "log" and "search_log" in tools:
-            answer = tools["search_log"](rest)
+            paged = re.fullmatch(r"(.*?)\bpage\s+(\d+)", rest, re.IGNORECASE)
+            answer = tools["search_log"](*((paged[1], int(paged[2])) if paged else (rest,)))
         elif command == "preview" and "preview" in tools:
             answer = tools["preview"](*_understood(rest, menu))
+        elif command in tools and not any(move.name == command for move in menu.moves.values()):
+            answer = tools[command](rest) if rest else f"Type what to look for after {command}."
         else:
             key, amount = _understood(typed, menu)
             if amount is None and is_sized(move := menu.find(key)):
-                amount = self._console.input(f"Amount, from {move.min_amount} to {move.max_amount}: ").replace(",", "")
+                amount = self._asked(f"Amount, from {move.min_amount} to {move.max_amount}: ").replace(",", "")
             return menu.pick(key, amount)
         self._console.print(_drawn(answer, you), width=WIDTH)
         return None
@@ -83,6 +91,8 @@ class Human:
 
 def _understood(typed: str, menu: Menu) -> tuple[str, str | None]:
     """The key and the amount in `3`, `3 120`, `raise 120` or `raise to 1,200`."""
+    if typed.strip() in menu.moves:  # A key may itself end in a number.
+        return typed.strip(), None
     parts = re.fullmatch(r"(.*?)(?:\s+(?:to\s+)?(\d[\d,]*))?", typed.strip(), re.DOTALL)
     assert parts
     key, amount = parts[1], parts[2] and parts[2].replace(",", "")

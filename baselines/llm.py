@@ -1,14 +1,16 @@
 """A language model as a player of any game."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from liarsarena.core.agent import Decision, Notes, Reflection
+from liarsarena.core.agent import Decision, Notes, Reflection, Tool
+from liarsarena.core.checks import unknown
 from liarsarena.core.menu import Menu
 from liarsarena.core.moves import DEFAULT_MOVE, Choice
 from liarsarena.llm.client import Model
 from liarsarena.llm.conversation import Conversation, instructions
-from liarsarena.llm.forms import move_form, notes_form, tool_form
+from liarsarena.llm.forms import Form, move_form, notes_form, tool_form
 from liarsarena.llm.ledger import Call
 from liarsarena.llm.prompts import Prompts
 from liarsarena.llm.settings import AgentSettings
@@ -44,11 +46,7 @@ class LLMAgent:
         if len(menu.moves) == 1 and not menu.amounts and not decision.game.has_talk:
             return Choice(decision.legal_moves[0], source="forced")
         form = move_form(menu, decision.game.has_talk, settings.reasoning_limit)
-        look_ups = [
-            tool_form(name, tool)
-            for name, tool in decision.tools.items()
-            if settings.max_tool_calls and (settings.tools == "all" or name in settings.tools)
-        ]
+        look_ups = self._look_ups(decision.tools)
         how = instructions(settings.mode, form, look_ups, settings.max_tool_calls)
         messages = self.prompts.decision(decision, menu, how)
         exchange = Conversation(self.client, messages, form, look_ups, settings.max_tool_calls, self._at(decision.seed))
@@ -63,6 +61,13 @@ class LLMAgent:
         messages = self.prompts.reflection(reflection, instructions(self.settings.mode, form))
         exchange = Conversation(self.client, messages, form, occasion=self._at(reflection.seed))
         return replace(exchange.answer() or Notes(), trace=self._labelled(exchange.trace))
+
+    def _look_ups(self, tools: Mapping[str, Tool]) -> list[Form[str]]:
+        wanted = tools if self.settings.tools == "all" else self.settings.tools
+        for name in wanted:
+            if tools and name not in tools:
+                raise ValueError(f"{self.name}: {unknown('tool', name, tools)}")
+        return [tool_form(name, tools[name]) for name in tools if name in wanted and self.settings.max_tool_calls]
 
     def _at(self, seed: int) -> str | None:
         return self._occasion and f"{self._occasion}, {seed}"

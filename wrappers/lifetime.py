@@ -1,6 +1,7 @@
 """The third layer of memory: what each player carries from one episode to the next."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Literal, Self, TypeAlias
@@ -17,6 +18,7 @@ MAX_NOTES = 16_000
 """Characters in one seat's notebook and opinions together."""
 STORE_NAME = "lifetime.store"
 """The store's file within a run's folder."""
+TEXT_SUFFIXES = (".txt", ".md")
 
 Seeding: TypeAlias = Literal["fresh", "normal", "past"]
 Consolidation: TypeAlias = Callable[[Notes, Notes], Notes]
@@ -57,22 +59,41 @@ class Lifetime(BaseModel):
         file = file / STORE_NAME if file.is_dir() else file
         try:
             text = file.read_text("utf-8-sig")
-            if file.suffix.lower() not in (".txt", ".md"):
+            if file.suffix.lower() not in TEXT_SUFFIXES:
                 return cls.model_validate_json(text)
+        except FileNotFoundError:
+            raise FileNotFoundError(f"there are no notes to read: {file} does not exist") from None
         except UnicodeDecodeError:
             raise ValueError(f"{file} is not UTF-8 text: save it as UTF-8") from None
         except ValidationError as error:
             raise ValueError(f"{file} is not a lifetime store: {explain(error)}") from None
-        if len(text := text.strip()) > MAX_NOTES:
+        if not (text := text.strip()):
+            raise ValueError(f"{file} is empty, so it holds no notes to start from")
+        if "\0" in text:
+            raise ValueError(f"{file} holds NUL characters: save it as plain UTF-8 text")
+        if len(text) > MAX_NOTES:
             raise ValueError(f"{file} has {len(text):,} characters, and a notebook holds at most {MAX_NOTES:,}")
         return cls(format="liarsarena-lifetime", briefing=text)
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """The store that will be saved to `path` again, or a blank one if there is none yet."""
+        if path.is_dir() or path.suffix.lower() in TEXT_SUFFIXES:
+            raise ValueError(
+                f"{path} would be overwritten, so only seeding 'past' takes a folder or a text file as its store. "
+                "To carry on from it, pass Lifetime.load(path)"
+            )
+        return cls.load(path) if path.exists() else cls.blank()
 
     def save(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path, self.model_dump_json(indent=1, exclude_defaults=True).encode())
 
     def alias(self, player: str) -> str:
-        return self.aliases.setdefault(player, f"Player {len(self.aliases) + 1}")
+        if player not in self.aliases:
+            candidates = (f"Player {number}" for number in count(len(self.aliases) + 1))
+            self.aliases[player] = next(alias for alias in candidates if alias not in self.aliases.values())
+        return self.aliases[player]
 
     def seed(self, player: str, seeding: Seeding) -> Notes:
         """The notes with which the player starts an episode."""

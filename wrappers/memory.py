@@ -11,14 +11,14 @@ from typing import Any, NamedTuple, get_args
 from liarsarena.core.agent import Decision, Notes, Recall, Reflection
 from liarsarena.core.checks import unknown, whole_number
 from liarsarena.core.env import GameEnv
-from liarsarena.core.events import CONTEXT, DECISION, LIFETIME, NOTE, REFLECTION, ROUND_END, Event, decided
+from liarsarena.core.events import CONTEXT, DECISION, LIFETIME, NOTE, REFLECTION, ROUND_END, Event
 from liarsarena.core.moves import Action
-from liarsarena.core.narration import quoted, tell
+from liarsarena.core.narration import quoted
 from liarsarena.core.seeds import derive_seed
 from liarsarena.core.text import storable
 from liarsarena.wrappers.base import Wrapper
 from liarsarena.wrappers.lifetime import MAX_NOTES, Consolidation, Lifetime, Seeding, keep_latest
-from liarsarena.wrappers.tools import Toolbox, clipped
+from liarsarena.wrappers.tools import Toolbox, clipped, retold
 
 RECENT_EVENTS = 30
 OWN_REASONS = 12
@@ -31,6 +31,12 @@ class _Ended(NamedTuple):
     events: list[Event]
     habits: dict[str, str]
     standings: dict[str, float]
+
+
+def _reason(decision: Mapping[str, Any]) -> str:
+    # Without the amount, which is a total: "call 10" would contradict the log's "calls 5".
+    move = " ".join((decision["move"], *decision.get("objects", ())))
+    return f"{move}: {quoted(clipped(decision['reasoning']))}"
 
 
 class Memory(Wrapper):
@@ -64,8 +70,8 @@ class Memory(Wrapper):
         self._limit = whole_number("notebook_limit", notebook_limit, 0, MAX_NOTES)
         self._recent_count = whole_number("recent_events", recent_events, 0, 1000)
         self._path = None if store is None or isinstance(store, Lifetime) else Path(store).expanduser().absolute()
-        if self._path and (seeding == "past" or self._path.exists()):
-            store = Lifetime.load(self._path)
+        if self._path:
+            store = Lifetime.load(self._path) if seeding == "past" else Lifetime.open(self._path)
         self.lifetime = store if isinstance(store, Lifetime) else Lifetime.blank()
         self._news = env.follow()
         self._due: deque[_Ended] = deque()
@@ -105,8 +111,8 @@ class Memory(Wrapper):
         seat, game = decision.view.seat, self._game
         if seat not in self._seen:
             return decision
-        own = [decided(event) for event in self._round if event.kind == DECISION and event.seat == seat]
-        reasons = [clipped(f"{choice.move}: {quoted(choice.reasoning)}") for choice in own if choice.reasoning]
+        own = [event.data for event in self._round if event.kind == DECISION and event.seat == seat]
+        reasons = [_reason(data) for data in own if data.get("reasoning")]
         self._recall = Recall(
             self.names, tuple(self._recent[seat]), dict(self._habits), tuple(reasons[-OWN_REASONS:]), self._notes[seat]
         )
@@ -140,7 +146,7 @@ class Memory(Wrapper):
         (events, habits, standings), game = self._due[0], self._game
         took_part, round = sorted(game.reflectors(events)), events[-1].round
         seats = {agent: seat for agent in agents if (seat := game.seat_of(agent)) in took_part and seat in self._seen}
-        lines = [(event, clipped(tell(game, event, self.names))) for event in events] if seats else []
+        lines = [(event, retold(game, event, self.names)) for event in events] if seats else []
         return {
             agent: Reflection(
                 game=game.briefing,
@@ -218,7 +224,7 @@ class Memory(Wrapper):
             self._totals[name] = self._totals.get(name, 0) + reward
         for event in events:
             if event.kind != DECISION:
-                line = clipped(tell(game, event, self.names))
+                line = retold(game, event, self.names)
                 for seat, recent in self._recent.items():
                     if line and event.seen_by(seat):
                         recent.append(line)

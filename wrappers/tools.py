@@ -4,17 +4,24 @@ from collections.abc import Sequence
 
 from liarsarena.core.agent import Tool
 from liarsarena.core.env import GameEnv
-from liarsarena.core.events import Event
+from liarsarena.core.events import DECISION, Event
 from liarsarena.core.menu import Menu
 from liarsarena.core.narration import tell
 
 PAGE_LINES = 40
-LINE_CHARACTERS = 600
+REASON_CHARACTERS = 4000
+"""Of a seat's own reasoning for one move, when it is shown again."""
 
 
-def clipped(line: str) -> str:
-    """A line of bounded length, however much somebody wrote."""
-    return line if len(line) <= LINE_CHARACTERS else f'{line[:LINE_CHARACTERS]}..."'
+def clipped(reasoning: str) -> str:
+    return reasoning if len(reasoning) <= REASON_CHARACTERS else f"{reasoning[:REASON_CHARACTERS]}..."
+
+
+def retold(game: GameEnv, event: Event, names: Sequence[str]) -> str:
+    """The event in words. Only reasoning is cut: table talk is bounded already, and the game's own words stay whole."""
+    if event.kind == DECISION and "reasoning" in event.data:
+        event = event._replace(data=event.data | {"reasoning": clipped(event.data["reasoning"])})
+    return tell(game, event, names)
 
 
 class Toolbox:
@@ -33,9 +40,9 @@ class Toolbox:
         Page 1 is the latest."""
         phrase, game = " ".join(query.casefold().split()), self._imagined
         lines = [
-            f"[{game.round_name} {event.round}] {clipped(line)}"
+            f"[{game.round_name} {event.round}] {line}"
             for event in self._events[: self._count]
-            if (line := tell(game, event, self._names))
+            if (line := retold(game, event, self._names))
         ]
         found = [line for line in lines if phrase in line.casefold()]
         found = found or [line for line in lines if all(word in line.casefold() for word in phrase.split())]

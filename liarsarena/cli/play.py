@@ -1,6 +1,5 @@
 """`liarsarena play`."""
 
-import secrets
 from pathlib import Path
 from typing import Annotated
 
@@ -22,15 +21,14 @@ def play(
 ) -> None:
     """Take a seat yourself, against any agents. The game is recorded, and one that you leave can be resumed."""
     from liarsarena.arena import Tournament
-    from liarsarena.arena.folder import recorded_seed
+    from liarsarena.arena.folder import seed_for
     from liarsarena.cli._tournament import conduct, configured
     from liarsarena.core.registry import default_field
 
     values = configured(config, players, game=game, episodes=episodes, duplicate=False, concurrency=1, workers=1)
     rivals = values.get("players", default_field(values.get("game", "poker"))[1:])
     values["players"] = [{"name": name, "agent": "liarsarena.baselines.human:Human"}, *rivals]
-    seed = recorded_seed(out) if seed is None and out else seed
-    tournament = Tournament(values | {"seed": secrets.randbits(62) if seed is None else seed}, out)
+    tournament = Tournament(values | {"seed": seed_for([out] if out else []) if seed is None else seed}, out)
     if (seats := len(tournament.fixtures[0].players)) < len(tournament.config.players):
         raise ValueError(f"the table has {seats} seats, so choose at most {seats - 1} opponents with --players")
     print(printable(", ".join(f"{alias} is {player}" for player, alias in tournament.aliases.items()) + "."))

@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from liarsarena.core.checks import unknown
 from liarsarena.core.moves import IllegalMove, Move
+
+MOST_REPEATED = 30
+"""Keys that an error message lists again."""
 
 
 def is_sized(move: Move) -> bool:
@@ -32,13 +34,22 @@ class Menu:
             return None
         return min(move.min_amount or 0 for move in sized), max(move.max_amount or 0 for move in sized)
 
+    @property
+    def advice(self) -> str:
+        """What to say after a wrong key. Naming the nearest alone would steer the player to another move."""
+        is_short = len(self.moves) <= MOST_REPEATED
+        return f"choose from {', '.join(map(repr, self.moves)) if is_short else 'the legal moves, exactly as listed'}"
+
     def find(self, key: object) -> Move:
-        """The listed move, however the key is spaced or capitalised."""
+        """The listed move, however the key is spaced or capitalised, and in whatever order it names cards."""
         if isinstance(key, str) and key in self.moves:
             return self.moves[key]
-        alike = [move for listed, move in self.moves.items() if _plain(listed) == _plain(str(key))]
+        words = _plain(str(key))
+        alike = [move for listed, move in self.moves.items() if _plain(listed) == words]
+        if not alike and all(word.isalpha() for word in words):  # With ids or numbers, the order may mean something.
+            alike = [move for listed, move in self.moves.items() if sorted(_plain(listed)) == sorted(words)]
         if len(alike) != 1:
-            raise IllegalMove(unknown("move", str(key)[:80], self.moves))
+            raise IllegalMove(f"unknown move {str(key)[:80]!r}: {self.advice}")
         return alike[0]
 
     def pick(self, key: object, amount: object = None) -> Move:

@@ -5,9 +5,10 @@ import logging
 import math
 import os
 import random
+import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from threading import Semaphore
 from typing import Any
 
@@ -26,6 +27,7 @@ _ADVICE = {
     403: "check api_key_env",
     404: "check model and base_url",
 }
+_NO_TOOLS = re.compile("tool_choice|support tool")
 _log = logging.getLogger("liarsarena")
 
 
@@ -55,7 +57,7 @@ class Model:
         except ValueError as error:
             raise ValueError(f"{self.name}: {error}") from None
         self._idle: list[Any] = []
-        self._takes_tool_choice = True
+        self._takes_tool_choice: bool | None = None
         self._last_reply = -math.inf
         self._last_warning = ""
 
@@ -77,27 +79,30 @@ class Model:
         while True:
             # Time in our own queue counts against neither the model's clock nor our patience.
             with self._slots, self.ledger.admit(self.name):
-                start = time.monotonic()
+                start, timeout = time.monotonic(), min(self.settings.timeout, max(seconds - used, 0.001))
                 try:
-                    call = self._attempt(body, min(self.settings.timeout, max(seconds - used, 0.001)))
+                    call = self._attempt(body, timeout)
                 except _PassingError as error:
                     failures.append(str(error))
                     call, wait = None, error.wait
                 latency = time.monotonic() - start
                 used += latency
                 if call is None and used >= seconds:
-                    call = self._unanswered(reply=None, cost=self.settings.cost(None, None, 0))
+                    call = self._unanswered()
+                elif call is None and latency >= timeout:  # A reply that comes too late is still billed.
+                    self.ledger.add(None, self.name, self._unanswered())
                 if call is not None:
                     call |= {"latency": round(latency, 4), "seconds": round(used, 4), "outages": failures}
                     self.ledger.add(key, self.name, call)
                     return call
-            if used >= self.settings.patience:
-                outage = Outage(f"{self.name}: {self.settings.base_url} keeps failing: {failures[-1]}")
+            url, patience = self.settings.base_url, self.settings.patience
+            if used >= patience:
+                outage = Outage(f"{self.name}: {url} keeps failing: {failures[-1]}")
                 outage.stops_all = self._last_reply < began
                 raise outage
-            self._warn(f"{self.name}: {failures[-1]}. Trying again.")
+            self._warn(f"{self.name}: {failures[-1]}. Trying {url} again, for up to {patience:g} s.")
             backoff = min(FIRST_WAIT * 2 ** min(len(failures) - 1, 10), LONGEST_WAIT) * random.Random().uniform(0.5, 1)
-            wait = min(max(wait, backoff), self.settings.patience - used, seconds - used)
+            wait = min(max(wait, backoff), patience - used, seconds - used)
             self.ledger.sleep(wait)
             used += wait
 
@@ -106,12 +111,15 @@ class Model:
             self._idle.pop().close()
 
     def _attempt(self, body: dict[str, Any], timeout: float) -> Call:
-        if "tools" not in body or "tool_choice" in body or not self._takes_tool_choice:
+        if "tools" not in body or "tool_choice" in body or self._takes_tool_choice is False:
             return self._post(body, timeout)
-        with suppress(_BadRequest):
-            return self._post(body | {"tool_choice": "required"}, timeout)
-        call = self._post(body, timeout)
-        self._takes_tool_choice = False
+        try:
+            call = self._post(body | {"tool_choice": "required"}, timeout)
+            self._takes_tool_choice = True
+        except _BadRequest:
+            call = self._post(body, timeout)
+            # One stray refusal, from a server that has taken it before, must not weaken all later requests.
+            self._takes_tool_choice = bool(self._takes_tool_choice)
         return call
 
     def _post(self, body: dict[str, Any], timeout: float) -> Call:
@@ -123,7 +131,7 @@ class Model:
                 raw = client.post("/chat/completions", body=body, cast_to=bytes, options={"timeout": timeout})
         except openai.APIStatusError as error:
             return self._failed(error.status_code, self._masked(error.response.content), error.response.headers)
-        except openai.APITimeoutError:
+        except (openai.APITimeoutError, TimeoutError):
             raise _PassingError(f"no reply within {timeout:.3g} s") from None
         except openai.APIConnectionError as error:
             cause = self._masked(str(error.__cause__ or error).encode(errors="replace"))
@@ -141,15 +149,21 @@ class Model:
             wait = headers.get("retry-after", "")
             raise _PassingError(words, float(wait) if wait.isdecimal() else 0.0) from None
         if status == 400 and "tool_use_failed" in text:  # The server's check of a bad reply, and so the model's fault.
-            return self._unanswered(reply={"content": complaint(_body(text))}, cost=self.settings.cost(0, 0, 0))
-        if status in _ADVICE:
+            return self._unanswered() | {
+                "reply": {"content": complaint(_body(text))},
+                "cost": self.settings.cost(0, 0, 0),
+            }
+        if 300 <= status < 400:
+            target = self._masked(headers.get("location", "").encode())
+            raise Refused(f"{self.name}: the server redirects to {target!r:.200}; check base_url") from None
+        if status in _ADVICE and not (status == 404 and _NO_TOOLS.search(text)):  # Routers say 404 for that too.
             raise Refused(f"{self.name}: {words}; {_ADVICE[status]}") from None
         advice = '; if it cannot call tools, set mode = "json"' if "tool" in text.lower() else ""
         raise _BadRequest(f"{self.name}: {words}{advice}") from None
 
-    def _unanswered(self, **fields: Any) -> Call:
-        blank = dict.fromkeys(("finish_reason", "input_tokens", "output_tokens"))
-        return {"model": self.settings.model, **blank, **fields}
+    def _unanswered(self) -> Call:
+        blank = dict.fromkeys(("reply", "finish_reason", "input_tokens", "output_tokens"))
+        return {"model": self.settings.model, **blank, "cost": self.settings.cost(None, None, 0)}
 
     def _masked(self, raw: bytes) -> str:
         """A server's text, less the key, which some repeat. A key of a few letters is a placeholder, and no secret."""
@@ -183,6 +197,23 @@ def _body(text: str) -> Any:
         return text
 
 
+def _set_deadline(request: Any) -> None:
+    request.extensions["deadline"] = time.monotonic() + request.extensions["timeout"]["read"]
+
+
+def _keep_deadline(response: Any) -> None:
+    """The client times each read alone, so a server that sends blanks while it waits would never time out."""
+    chunks, deadline = response.iter_raw, response.request.extensions["deadline"]
+
+    def in_time(*arguments: Any) -> Iterator[bytes]:
+        for chunk in chunks(*arguments):
+            if time.monotonic() > deadline:
+                raise TimeoutError("the reply did not end in time")
+            yield chunk
+
+    response.iter_raw = in_time
+
+
 def _connect(settings: ModelSettings, key: str | None) -> Any:
     import openai
 
@@ -195,7 +226,8 @@ def _connect(settings: ModelSettings, key: str | None) -> Any:
             request.headers.pop(name, None)
         request.headers["Authorization"] = f"Bearer {key or 'none'}"
 
+    hooks: dict[str, list[Any]] = {"request": [sign, _set_deadline], "response": [_keep_deadline]}
     # Certificates take milliseconds to load, and plain HTTP that follows no redirect has no use for them.
     is_secure = settings.base_url.lower().startswith("https:")
-    http = openai.DefaultHttpxClient(verify=is_secure, follow_redirects=False, event_hooks={"request": [sign]})
+    http = openai.DefaultHttpxClient(verify=is_secure, follow_redirects=False, event_hooks=hooks)
     return openai.OpenAI(api_key=key or "none", base_url=settings.base_url, max_retries=0, http_client=http)

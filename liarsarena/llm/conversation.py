@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 LOOK_UP = "look_up"
 """In `json` mode, the field that asks for a look-up in place of an answer."""
+CUT_ECHO = 500
+"""Characters sent back of a reply that was cut off. Whole, it may fill the context, and then no retry is ever taken."""
 _FENCE = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL)
 
 
@@ -59,9 +61,11 @@ class Conversation(Generic[T]):
                 if not retries or (was_too_long and isinstance(error, TooLong)):
                     return None
                 retries, was_too_long = retries - 1, was_too_long or isinstance(error, TooLong)
-            self._messages = [*self._messages, echo(call["reply"])]
+            was_cut = call["finish_reason"] == "length"
+            reply = {"content": content(call["reply"])[:CUT_ECHO]} if was_cut else call["reply"]
+            self._messages = [*self._messages, echo(reply)]
             recorded = len(self._messages)
-            self._messages += self._responses(call["reply"], fault)
+            self._messages += self._responses(reply, fault)
 
     def _offer(self) -> dict[str, Any]:
         look_ups = list(self._look_ups.values()) if self._allowance else []
@@ -96,6 +100,8 @@ class Conversation(Generic[T]):
                 self._results[index] = self._look_ups[name].read(arguments(given))
             except ValueError as error:
                 self._results[index] = f"Error: {error}"
+        if not self._allowance:
+            self._results[len(self._results) - 1] += "\n\nThat was your last look-up: answer now."
         call["look_ups"] = [name for name, _ in wanted[: len(self._results)]]
         return None
 
@@ -111,7 +117,7 @@ class Conversation(Generic[T]):
         return [(self._form.name, given)]
 
     def _responses(self, reply: dict[str, Any], fault: str) -> list[dict[str, Any]]:
-        refusal = f"Not accepted: {fault or 'you have no look-ups left'}. Try again."
+        refusal = f"Not accepted: {fault}. Try again." if fault else "You have no look-ups left: answer now."
         if calls := tool_calls(reply):
             return [
                 {"role": "tool", "tool_call_id": call["id"], "content": self._results.get(index, refusal)}
@@ -128,8 +134,8 @@ def instructions(mode: str, form: Form[Any], look_ups: Sequence[Form[str]] = (),
         return f"Answer by calling {form.name}.{first}"
     lines = ["Answer with one JSON object that has these fields:"]
     for name, field in form.schema["properties"].items():
-        keys = f"with the keys {json.dumps(list(field.get('properties', ())))}"
-        lines.append(f"- {name} ({field['type']}): {field.get('description', keys)}")
+        keys = f" with the keys {json.dumps(list(field['properties']))}" if "properties" in field else ""
+        lines.append(f"- {name} ({field['type']}{keys}): {field.get('description', '')}".rstrip(": "))
     if look_ups:
         lines.append(
             f'You may first make {allowance}. To make one, add "{LOOK_UP}": {{"tool": ..., "arguments": {{...}}}}, '

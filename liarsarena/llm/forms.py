@@ -51,11 +51,12 @@ def move_form(menu: Menu, has_talk: bool, reasoning_limit: int) -> Form[Choice]:
         description = "For a move that lists a range. Any other move ignores it."
         fields["amount"] = {"type": "integer", "minimum": amounts[0], "maximum": amounts[1], "description": description}
     if has_talk:
-        fields["talk"] = _prose("What you say or do at the table. Everybody sees it.", min(MAX_TALK, reasoning_limit))
+        description = "What you say or do at the table, or empty. Everybody sees it."
+        fields["talk"] = _prose(description, min(MAX_TALK, reasoning_limit))
 
     def read(given: dict[str, Any]) -> Choice:
         if "move" not in given:
-            raise ValueError(f"the field 'move' is missing: choose from {', '.join(menu.moves)}")
+            raise ValueError(f"the field 'move' is missing: {menu.advice}")
         talk = (_text(given, "talk") or "")[:MAX_TALK] if has_talk else ""
         return Choice(menu.pick(given["move"], given.get("amount")), _text(given, "reasoning") or "", talk)
 
@@ -67,11 +68,11 @@ def notes_form(reflection: Reflection) -> Form[Notes]:
     share = limit // len(reflection.names) if subjects else limit
     fields = {
         "rewrite": {"type": "boolean", "description": "Whether to replace your notebook."},
-        "notebook": _prose("The whole new notebook, if you rewrite it, and otherwise empty.", share),
+        "notebook": _bounded(share) | {"description": "The whole new notebook, if you rewrite it, or else empty."},
     }
     if subjects:
-        opinion = _prose("Your whole opinion of this player, or empty to keep the one that you have.", share)
-        fields["opinions"] = record(dict.fromkeys(subjects, opinion))
+        description = "For each player, your whole new opinion as text, or empty to keep the one that you have."
+        fields["opinions"] = record(dict.fromkeys(subjects, _bounded(share))) | {"description": description}
 
     def read(given: dict[str, Any]) -> Notes:
         if not given.keys() & fields.keys():
@@ -124,7 +125,12 @@ def _describe(function: Callable[..., Any], is_method: bool) -> tuple[str, dict[
 
 
 def _prose(description: str, limit: int) -> dict[str, Any]:
-    return {"type": "string", "description": description} | ({"maxLength": limit} if limit <= LONGEST_BOUND else {})
+    """The limit is given in words too, since a grammar cuts the text off without warning."""
+    return _bounded(limit) | {"description": f"{description} At most {limit:,} characters."}
+
+
+def _bounded(limit: int) -> dict[str, Any]:
+    return {"type": "string"} | ({"maxLength": limit} if limit <= LONGEST_BOUND else {})
 
 
 def _text(given: dict[str, Any], name: str) -> str | None:

@@ -17,6 +17,8 @@ Call: TypeAlias = dict[str, Any]
 """One reply with its tokens, cost and latency: an entry of a trace."""
 
 RESERVE_BYTES = 4 * 2**20
+MARGIN = 10
+"""A request under way may turn out this many times dearer than any so far, as the first long notebook does."""
 
 
 class Ledger:
@@ -69,12 +71,16 @@ class Ledger:
 
     @contextmanager
     def admit(self, payer: str) -> Iterator[None]:
-        """Hold back the price of the payer's dearest reply so far, while one request is under way."""
+        """Wait until the budget covers the payer's dearest reply so far, and the requests under way with a margin.
+
+        So fewer run at once as the budget runs out, and the last go one by one.
+        """
         with self._changed:
             while True:
                 self.check()
                 price = self._dearest.get(payer, max(self._dearest.values(), default=0.0))
-                if self.budget is None or self.spent + self._assumed + sum(self._promised) + price <= self.budget:
+                at_worst = self.spent + self._assumed + MARGIN * sum(self._promised) + price
+                if self.budget is None or at_worst <= self.budget:
                     break
                 if self._promised:
                     self._changed.wait()
@@ -117,7 +123,7 @@ class Ledger:
             self._kept[key] = line
         if call["cost"] is None:
             self.unpriced[payer] += 1
-            self._assumed += self._dearest.get(payer, 0.0)  # A reply that came too late is still billed.
+            self._assumed += self._dearest.get(payer, 0.0)
         else:
             self.costs[payer] += call["cost"]
             self._dearest[payer] = max(self._dearest.get(payer, 0.0), call["cost"])

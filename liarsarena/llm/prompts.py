@@ -1,14 +1,15 @@
 """The words that a model is sent, from Jinja templates that users can replace."""
 
 import hashlib
+from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, TemplateError, meta
+from jinja2 import StrictUndefined, Template, TemplateError, meta, nodes
 from jinja2.sandbox import SandboxedEnvironment
 
-from liarsarena.core.agent import Decision, Recall, Reflection
+from liarsarena.core.agent import Briefing, Decision, Recall, Reflection
 from liarsarena.core.checks import unknown
 from liarsarena.core.menu import Menu, is_sized
 from liarsarena.core.moves import Move
@@ -21,6 +22,10 @@ VARIABLES = {
     "decision.md": ("game", "you", "view", "table", "memory", "moves", "instructions"),
     "reflection.md": ("game", "you", "reflection", "instructions"),
 }
+_FIELDS = {
+    variable: [field.name for field in fields(kind)]
+    for variable, kind in {"game": Briefing, "memory": Recall, "reflection": Reflection}.items()
+}
 
 _JINJA = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 _JINJA.filters["quoted"] = quoted
@@ -32,6 +37,8 @@ class Prompts:
     def __init__(self, folder: str | Path | None = None) -> None:
         files = {name: OUR_TEMPLATES / name for name in VARIABLES}
         if folder is not None:
+            if not Path(folder).expanduser().is_dir():
+                raise ValueError(f"prompts: {folder} is not a folder")
             own = {file.name: file for file in Path(folder).expanduser().iterdir() if file.name[0] != "."}
             for name in own.keys() - files.keys():
                 if name.lower() != "readme.md" and (name.endswith(".md") or not own.keys() & files.keys()):
@@ -73,14 +80,23 @@ class Prompts:
 
 @lru_cache(64)
 def _compile(name: str, source: str) -> Template:
-    for variable in sorted(meta.find_undeclared_variables(_JINJA.parse(source)) - set(VARIABLES[name])):
+    """Slips are named now, since otherwise some would show only after a round has been paid for."""
+    tree = _JINJA.parse(source)
+    variables = meta.find_undeclared_variables(tree)
+    for variable in sorted(variables - set(VARIABLES[name])):
         raise ValueError(unknown("variable", variable, VARIABLES[name]))
+    for use in tree.find_all(nodes.Getattr):
+        owner = use.node.name if isinstance(use.node, nodes.Name) else ""
+        if owner in variables & _FIELDS.keys() and use.attr not in _FIELDS[owner]:
+            raise ValueError(unknown(f"field of {owner}", use.attr, _FIELDS[owner]))
     return _JINJA.from_string(source)
 
 
 def _gloss(key: str, move: Move) -> str:
     """What the key alone does not say of the move."""
-    label = "" if str(move) == key else str(move).replace(f"{key} (", "(", 1)
+    label = "" if str(move) == key else str(move)
+    if label.startswith(f"{key} (") and label.endswith(")") and label.count(")") == 1:
+        label = label[len(key) + 2 : -1]
     if is_sized(move) and f"{move.min_amount} to {move.max_amount}" not in label:
         return f"{label} (amount from {move.min_amount} to {move.max_amount})".strip()
     return label

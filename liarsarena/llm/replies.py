@@ -7,7 +7,8 @@ from typing import Any
 from liarsarena.llm.ledger import Call
 from liarsarena.llm.settings import ModelSettings
 
-_THOUGHT = re.compile(r"\s*<think>(.*?)</think>", re.DOTALL)
+# Some chat templates put the opening tag into the prompt, so that the reply holds only the closing one.
+_THOUGHT = re.compile(r"\s*+(?:<think>|(?![{`]))(.*?)</think>", re.DOTALL)
 
 
 def parse_json(text: str | bytes) -> Any:
@@ -36,6 +37,8 @@ def read_call(body: Any, settings: ModelSettings) -> Call:
         raise ValueError(f"no reply in the answer: {complaint(choice if choice.get('error') else body)}")
     usage = _object(body.get("usage"))
     tokens_in, tokens_out = _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens"))
+    if tokens_in == 0:  # No prompt is empty: the server does not count.
+        tokens_in = tokens_out = None
     if tokens_in is not None and tokens_out is not None:  # Some servers count thinking only in the total.
         tokens_out = max(tokens_out, (_count(usage.get("total_tokens")) or 0) - tokens_in)
     cached = _count(_object(usage.get("prompt_tokens_details")).get("cached_tokens")) or 0

@@ -1,5 +1,6 @@
 """How to reach a model, and how it plays."""
 
+import json
 import os
 import re
 from typing import Annotated, Any, Literal, Self
@@ -72,17 +73,18 @@ class ModelSettings(Settings):
     @field_validator("extra")
     @classmethod
     def _only_extras(cls, extra: dict[str, Any]) -> dict[str, Any]:
-        for name in extra:
-            if name in _OURS:
-                raise ValueError(f"the harness sets {name!r} itself")
-            if re.search("api.?key|authorization", name, re.IGNORECASE):
-                raise ValueError("extra fields go on record, so they may hold no key: use api_key_env")
+        for name in sorted(_OURS & extra.keys()):
+            raise ValueError(f"the harness sets {name!r} itself")
+        if re.search(r'(api.?key|authorization)[^"]*(?<!\\)": ', json.dumps(extra), re.IGNORECASE):  # At any depth.
+            raise ValueError("extra fields go on record, so they may hold no key: use api_key_env")
         return extra
 
     @model_validator(mode="after")
     def _both_prices(self) -> Self:
         if (self.input_price is None) != (self.output_price is None):
             raise ValueError("give both input_price and output_price, or neither")
+        if self.cached_price is not None and self.input_price is None:
+            raise ValueError("cached_price counts only with input_price and output_price")
         return self
 
     @property
@@ -125,4 +127,8 @@ class AgentSettings(ModelSettings):
     @field_validator("tools", mode="before")
     @classmethod
     def _all_or_none(cls, tools: Any) -> Any:
-        return ("all" if tools else ()) if isinstance(tools, bool) else tools
+        if isinstance(tools, bool):
+            return "all" if tools else ()
+        if tools != "all" and not (isinstance(tools, list | tuple) and all(isinstance(name, str) for name in tools)):
+            raise ValueError(f'expected a list such as ["rules", "preview"], or false, not {tools!r:.60}')
+        return tools

@@ -12,6 +12,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 DROP = object()
 """In place of an answer: close the connection."""
+BLANKS = object()
+"""In place of an answer: keep the connection alive with blank lines, as some routers do while they wait."""
 
 
 def completion(message, finish_reason="stop", **fields):
@@ -69,7 +71,7 @@ def plays(request, whims=0.0):
 
 
 class Server(ThreadingHTTPServer):
-    """Gives the answers in `script` first, and then those of `model`. Each is a body, (status, body) or DROP."""
+    """Gives the answers in `script`, then those of `model`. Each is a body, (status, body), DROP or BLANKS."""
 
     request_queue_size = 256
 
@@ -120,7 +122,12 @@ class Handler(BaseHTTPRequestHandler):
         finally:
             with server.lock:
                 server.busy -= 1
-        if answer is DROP:
+        if answer is BLANKS:
+            self.wfile.write(b"HTTP/1.1 200 X\r\nContent-Type: application/json\r\n\r\n")
+            for _ in range(600):
+                self.wfile.write(b"\n")
+                time.sleep(0.05)
+        if answer is DROP or answer is BLANKS:
             self.close_connection = True
             return
         status, fields = answer if isinstance(answer, tuple) else (200, answer)

@@ -118,12 +118,52 @@ def test_tools_are_capped_and_can_be_switched_off(server):
     answers = [request["messages"][-1]["content"] for request in server.requests[1:]]
     assert answers[0].startswith("Side pots:")
     assert answers[1].startswith("Error: page")
+    assert ["your last look-up" in answer for answer in answers] == [False, True, False]
     assert "no look-ups left" in answers[2]
     assert choice.source == "agent"
     decide(server, tools=["preview"])
     decide(server, tools=False)
     offered = [[tool["function"]["name"] for tool in request["tools"]] for request in server.requests]
     assert offered[1:] == [["act", "search_log", "rules", "preview"], ["act"], ["act"], ["act", "preview"], ["act"]]
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"tools": ["previw"]}, "did you mean 'preview'"),
+        ({"tools": "preview"}, "expected a list"),
+        ({"prompts": "nowhere"}, "prompts: nowhere is not a folder"),
+        ({"cached_price": 1}, "only with input_price"),
+        ({"extra": {"fallbacks": [{"api_key": "sk-0123"}]}}, "may hold no key"),
+    ],
+)
+def test_a_wrong_setting_is_named_before_any_request(server, settings, words):
+    with pytest.raises(ValueError, match=words) as refusal:
+        decide(server, **settings)
+    assert "sk-0123" not in str(refusal.value)
+    assert not server.bodies
+
+
+def test_a_slip_in_the_reflection_template_is_named_before_play(server, tmp_path):
+    (tmp_path / "reflection.md").write_text("{{ reflection.storey | join }}")
+    with pytest.raises(ValueError, match=r"reflection\.md.*did you mean 'story'"):
+        LLMAgent(**server.player(prompts=str(tmp_path)))
+
+
+def test_cards_may_be_named_in_any_order_but_ids_may_not():
+    menu = Menu([la.Move("play", objects=("K", "A", "Joker")), la.Move("order", objects=("@1", "@2"))])
+    assert menu.pick("play joker, K, A").objects == ("K", "A", "Joker")
+    for key in ("order @2 @1", "play K A", "play K K A Joker"):
+        with pytest.raises(la.IllegalMove, match="choose from 'play K A Joker', 'order @1 @2'"):
+            menu.pick(key)
+
+
+def test_json_mode_says_in_words_what_its_schema_holds(server):
+    env = la.wrappers.Memory(la.liars_bar_v0(num_players=2))
+    la.play(env, [LLMAgent(**server.player(mode="json")), "random"], seed=0)
+    prompts = {form_of(request)[0]: request["messages"][1]["content"] for request in server.requests}
+    assert f"or empty. Everybody sees it. At most {MAX_TALK} characters." in prompts["act"]
+    assert re.search(r'opinions .*\["Player 2"\].*or empty to keep', prompts["write_notes"])
 
 
 def test_it_plays_without_the_memory_wrapper(server):

@@ -4,14 +4,18 @@ import json
 import socket
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import liarsarena as la
 from liarsarena.analysis.usage import usage_table
 from liarsarena.baselines.llm import LLMAgent
-from liarsarena.llm.errors import Outage, Refused
-from tests.llm.server import DROP, Server, calling, completion, failure, plays
+from liarsarena.llm.client import Model
+from liarsarena.llm.errors import BudgetSpent, Outage, Refused
+from liarsarena.llm.ledger import Ledger
+from liarsarena.llm.settings import ModelSettings
+from tests.llm.server import BLANKS, DROP, Server, calling, completion, failure, plays
 
 CALL = {"reasoning": "Cheap.", "move": "call", "amount": None}
 PROSE = completion({"content": "I won't [Fold] here, I raise 100."})
@@ -67,6 +71,58 @@ def test_a_refused_tool_choice_is_dropped_for_good(server, tmp_path):
     assert sum("tool_choice" in request for request in server.requests) == 1
 
 
+def test_a_routers_404_for_tool_choice_is_no_missing_model(server):
+    refusal = failure(404, "No endpoints found that support the provided 'tool_choice' value.")
+    assert decide(server, refusal, calling(CALL))[0].source == "agent"
+
+
+def test_a_stray_400_does_not_drop_tool_choice_for_good(server):
+    server.script += [plays, failure(400, "try again")]
+    la.play(la.poker_v0(num_players=2, max_hands=4), [LLMAgent(**server.player()), "calling"], seed=0)
+    assert ["tool_choice" in request for request in server.requests[:4]] == [True, True, False, True]
+
+
+def test_a_redirect_is_named_and_not_followed(server):
+    with pytest.raises(Refused, match=r"redirects.*check base_url"):
+        decide(server, (308, b""))
+    assert len(server.bodies) == 1
+
+
+@pytest.mark.parametrize("mode", ["tools", "json"])
+def test_a_reply_that_fills_the_context_leaves_room_for_the_retry(server, mode):
+    server.model = lambda r: failure(400, "too long") if len(json.dumps(r)) > 20_000 else plays(r)
+    babble = calling('{"reasoning": "' + "la" * 10_000, content="la" * 10_000, reasoning_content="hm" * 10_000)
+    choice, _ = decide(server, completion(babble["choices"][0]["message"], "length"), mode=mode)
+    assert choice.source == "agent"
+    assert [message["role"] for message in server.requests[1]["messages"][2:]] == ["assistant", "user"]
+    assert choice.trace[0]["reply"]["content"] == "la" * 10_000
+
+
+def test_many_dearer_replies_at_once_pass_the_budget_by_less_than_one(server):
+    """As when thirty tables write their first notes, at ten times the price of a move."""
+    model = Model(
+        ModelSettings(model="m", base_url=server.url, input_price=0, output_price=1000), "m", Ledger(None, 50)
+    )
+    server.script.append(PROSE | {"usage": {"prompt_tokens": 1, "completion_tokens": 1000}})
+    server.model, server.delay = PROSE | {"usage": {"prompt_tokens": 1, "completion_tokens": 10_000}}, 0.1
+    model.ask({"messages": []})
+    with ThreadPoolExecutor(30) as pool:
+        asked = [pool.submit(model.ask, {"messages": []}) for _ in range(30)]
+    assert {type(request.exception()) for request in asked} == {type(None), BudgetSpent}
+    assert model.ledger.spent in (41, 51)
+
+
+def test_a_reply_that_timed_out_counts_against_the_budget(server):
+    agent, env = LLMAgent(**server.player(timeout=1, input_price=1, output_price=0)), la.poker_v0()
+    env.reset(seed=0)
+    agent.client.ledger.budget = 0.0025
+    server.script += [plays, BLANKS]
+    agent.act(env.decision())
+    with pytest.raises(BudgetSpent):
+        agent.act(env.decision())
+    assert len(server.bodies) == 2
+
+
 def test_tools_that_are_off_stop_the_run_before_the_first_hand(server, tmp_path):
     server.model = failure(400, '"auto" tool choice requires --enable-auto-tool-choice to be set')
     with pytest.raises(Refused, match="requires --enable-auto-tool-choice"):
@@ -93,7 +149,7 @@ def test_arguments_may_be_an_object(server):
         (calling('{"move": "call"'), "not valid JSON"),
         (calling("[" * 100_000), "not valid JSON"),
         (calling("[1]"), "not a JSON object"),
-        (calling({"move": "rase"}), "did you mean 'raise'"),
+        (calling({"move": "rase"}), "choose from 'fold', 'call', 'raise', 'all_in'"),
         (calling({"move": "check"}), "unknown move 'check'"),
         (calling({"move": ["call", "fold"]}), "unknown move"),
         (calling({"reasoning": "call"}), "'move' is missing"),
@@ -120,7 +176,14 @@ def test_a_bad_reply_goes_back_with_the_reason(server, reply, reason):
 
 
 @pytest.mark.parametrize(
-    "text", ['{"move": "call"}', '```json\n{"move": "call"}\n```', '<think>fold</think>{"move": "Call"}']
+    "text",
+    [
+        '{"move": "call"}',
+        '```json\n{"move": "call"}\n```',
+        '<think>fold</think>{"move": "Call"}',
+        'Or {"move": "fold"}?\n</think>\n{"move": "call"}',
+        ' {"move": "call", "reasoning": "</think>"}',
+    ],
 )
 def test_json_mode_reads_one_object(server, text):
     choice, move = decide(
@@ -143,6 +206,7 @@ def test_json_mode_reads_one_object(server, text):
         (b"", "no reply in the answer"),
         (DROP, "the connection failed"),
         (lambda request: time.sleep(1.5), "no reply within"),
+        (BLANKS, "no reply within"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -180,6 +244,8 @@ def test_cost_follows_the_prices_and_is_unknown_without_usage(server, tmp_path):
     call = decide(server, calling(CALL) | {"usage": usage}, **prices)[0].trace[0]
     assert call["cost"] == pytest.approx((600 * 2 + 400 * 0.5 + 100 * 10) / 1e6)
     assert decide(server)[0].trace[0]["cost"] is None
+    uncounted = calling(CALL) | {"usage": {"prompt_tokens": 0, "completion_tokens": 0}}
+    assert decide(server, uncounted, **prices)[0].trace[0]["cost"] is None
     server.model = lambda request: {"choices": plays(request)["choices"]}
     row = usage_table(la.arena.run(duel(server, **prices), tmp_path / "free").episodes).loc["alpha"]
     assert row[["cost", "input_tokens"]].isna().all()

@@ -94,6 +94,47 @@ def test_seeding(tmp_path, seeding, lengths):
     assert (store.read_bytes() == before) == (seeding == "past")
 
 
+@pytest.mark.parametrize("seeding", ["fresh", "normal"])
+def test_a_text_file_or_a_run_is_never_overwritten_as_a_store(tmp_path, seeding):
+    (notes := tmp_path / "notes.MD").write_text("They call too much.")
+    for store in (notes, tmp_path):
+        with pytest.raises(ValueError, match="would be overwritten"):
+            Memory(poker(), seeding, store)
+    la.play(Memory(poker(), "normal", Lifetime.load(notes)), [diarist := Diarist(), "calling"], seed=0)
+    assert diarist.decisions[0].memory.notes.notebook == notes.read_text() == "They call too much."
+
+
+@pytest.mark.parametrize(("saved", "words"), [(b" \r\n", "is empty"), ("Notes".encode("utf-16-le"), "plain UTF-8")])
+def test_a_file_that_holds_no_notes_is_refused(tmp_path, saved, words):
+    (tmp_path / "notes.txt").write_bytes(saved)
+    with pytest.raises(ValueError, match=words):
+        Memory(poker(), "past", tmp_path / "notes.txt")
+
+
+def test_no_alias_is_given_twice():
+    lifetime = Lifetime(format="liarsarena-lifetime", aliases={"kept": "Player 2"})
+    assert [lifetime.alias(name) for name in ("new", "kept", "newer")] == ["Player 3", "Player 2", "Player 4"]
+
+
+@pytest.mark.parametrize(("written", "shown"), [("x" * 1000, "x" * 1000), ('"' * 5000, '"' * 4000 + "...")], ids=len)
+def test_reasoning_comes_back_whole_up_to_a_bound(written, shown):
+    diarist = Diarist()
+    diarist.act = lambda decision: la.Choice(Diarist.act(diarist, decision).move, written)
+    la.play(Memory(poker(1)), [diarist, "calling"], seed=0)
+    later = diarist.decisions[1]
+    assert later.memory.reasoning in [(f"{move}: {json.dumps(shown)}",) for move in ("call", "check")]
+    assert f"Player 1 thinks: {json.dumps(shown)}" in diarist.reflections[0].story
+    assert json.dumps(shown) in later.tools["search_log"]("thinks")
+
+
+def test_the_games_own_words_are_never_cut():
+    class Wordy(type(poker())):
+        narrate = staticmethod(lambda event, names: "word " * 2000)
+
+    la.play(Memory(Wordy(num_players=2, max_hands=2)), [diarist := Diarist(), "calling"], seed=0)
+    assert set(diarist.decisions[-1].memory.recent) == {diarist.reflections[0].story[0]} == {"word " * 2000}
+
+
 def test_an_emptied_notebook_falls_back_on_the_lifetime_store():
     env, forgetful = Memory(poker(), "normal"), Diarist()
     forgetful.reflect = lambda reflection: ""
@@ -111,7 +152,7 @@ def test_notes_over_the_limit_leave_the_old_ones():
 
 def tournament(folder, **settings):
     players = [{"name": "diarist", "agent": "diarist"}, "calling"]
-    return la.arena.run({"episodes": 6, "table": {"max_hands": 2}, "players": players} | settings, folder)
+    return la.arena.run({"episodes": 6, "seed": 0, "table": {"max_hands": 2}, "players": players} | settings, folder)
 
 
 @pytest.fixture
