@@ -1,12 +1,10 @@
 """Writing and opening reports, and exporting. Opening needs Playwright, and a chromium on the PATH."""
 
 import shutil
-import time
 
 import pytest
 
 import liarsarena as la
-from benchmarks.test_arena_speed import report
 from liarsarena.analysis.exports import export
 from liarsarena.arena import Tournament
 from tests.llm.server import Server
@@ -29,15 +27,9 @@ def time_opening(limit, work, path, target):
         pytest.skip("there is no chromium on the PATH")
     from tests.report.browser import Report, chromium
 
-    times = []
     with chromium() as browser:
-        for _ in range(5):
-            start = time.perf_counter()
-            page = Report(browser, path).page
-            times.append(time.perf_counter() - start)
-            page.close()
-    size, best = path.stat().st_size / 1e6, min(times)
-    report(limit, f"{work}, {size:.1f} MB", f"{best:.2f} s", f"under {target} s", best < target)
+        size = path.stat().st_size / 1e6
+        limit(f"{work}, {size:.1f} MB", lambda: Report(browser, path), seconds=target, rounds=5)
 
 
 @pytest.mark.parametrize(("count", "seconds"), [(50, 2), (500, 15)])
