@@ -3,8 +3,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# The tests need only the CPU build.
+TORCH ?= torch==2.13.0
 
-.PHONY: demo test test-model slow lint bench
+.PHONY: demo test test-model slow examples lint bench
 
 demo: $(VENV)/.base
 	$(BIN)/liarsarena run
@@ -16,8 +18,11 @@ test: $(VENV)/.dev
 test-model: $(VENV)/.dev
 	$(BIN)/pytest tests/llm/test_real_model.py
 
-slow: $(VENV)/.dev
+slow: $(VENV)/.dev examples
 	LIARSARENA_SLOW=1 $(BIN)/pytest --numprocesses auto
+
+examples:
+	PYTHON=$(PYTHON) EXAMPLE_VENVS=$(abspath $(VENV))/examples examples/run_all
 
 # mypy cannot follow the folders' mapping into one package, so it checks an installed copy.
 lint: $(VENV)/.dev
@@ -38,9 +43,10 @@ $(VENV)/.base: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(INSTALL) --editable '.[dev,ray]'
+	$(INSTALL) --no-compile $(TORCH)
+	$(INSTALL) --editable '.[dev,ray,magic,train]' ipython --requirement examples/requirements/maskable_ppo.txt
 	touch $@ $(VENV)/.base
 
 $(VENV)/.peers: benchmarks/requirements.txt $(VENV)/.dev
-	$(INSTALL) --requirement benchmarks/requirements.txt
+	$(INSTALL) --requirement benchmarks/requirements.txt rlcard pygame-ce
 	touch $@

@@ -7,17 +7,20 @@ from typing import ClassVar, NamedTuple, cast
 
 import numpy as np
 
+from liarsarena.baselines.uniform import RandomAgent
 from liarsarena.cards.evaluator import card_bit
 from liarsarena.cards.sampling import equity_against_random
 from liarsarena.core.agent import Decision
 from liarsarena.core.jit import inline, kernel, subroutine
-from liarsarena.core.kernel_state import Array
+from liarsarena.core.kernel_state import Array, Record
 from liarsarena.core.moves import Move
 from liarsarena.core.streams import open_stream, uniform
 from liarsarena.envs.poker import observation as feature
+from liarsarena.envs.poker.betting import least_raise, may_raise, most_raise, pot_raise
+from liarsarena.envs.poker.state import CHECK_OR_CALL, FOLD, LEAST_RAISE
 from liarsarena.envs.poker.view import PokerView
 
-CALLING, TIGHT, LOOSE, EQUITY = range(4)
+FOLDING, CALLING, TIGHT, LOOSE, EQUITY = range(5)
 
 # An intent is one of these two, or the fraction of the pot to bet or raise.
 GIVE_UP = -1.0
@@ -106,8 +109,8 @@ def play_equity(spot: Spot, equity: float, whim: float) -> float:
 
 @kernel
 def intent(style: int, seen: Array, seed: int) -> float:
-    if style == CALLING:
-        return STAY_IN
+    if style <= CALLING:
+        return STAY_IN if style == CALLING else GIVE_UP
     spot = read_spot(seen)
     whim, _ = uniform(open_stream(seed, 0))
     equity = equity_against_random(spot.hole, spot.board, spot.opponents if style == EQUITY else 1, TRIALS, seed)
@@ -116,7 +119,30 @@ def intent(style: int, seen: Array, seed: int) -> float:
     return play_loose(spot, equity, whim) if style == LOOSE else play_equity(spot, equity, whim)
 
 
+@kernel
+def intents(style: int, observations: Array, seed: int, wanted: Array) -> None:
+    for row in range(len(observations)):
+        wanted[row] = intent(style, observations[row], seed + row)
+
+
+@inline
+def choose(table: Record, state: Record, style: int, seen: Array, seed: int) -> tuple[int, int]:
+    """`ScriptedPlayer.act` inside the vector env."""
+    wanted, seat = intent(style, seen, seed), state.seats[state.actor]
+    if wanted > STAY_IN and may_raise(state):
+        return LEAST_RAISE, min(max(pot_raise(state, seat, wanted), least_raise(state, seat)), most_raise(seat))
+    return FOLD if wanted == GIVE_UP and state.current_bet > seat.bet else CHECK_OR_CALL, 0
+
+
+class RandomPlayer(RandomAgent):
+    is_uniform = True
+
+    def batch(self, observations: Array, masks: Array) -> Array:
+        return masks / masks.sum(1, keepdims=True)
+
+
 class ScriptedPlayer:
+    players = __name__
     style: ClassVar[int]
 
     def act(self, decision: Decision) -> Move:
@@ -130,6 +156,12 @@ class ScriptedPlayer:
                 return Move(sized.name, max(total, sized.min_amount))
             return moves["all_in"]
         return moves.get("check") or moves["fold" if wanted == GIVE_UP else "call"]
+
+
+class AlwaysFold(ScriptedPlayer):
+    """Checks when that is free, and otherwise folds."""
+
+    style = FOLDING
 
 
 class CallingStation(ScriptedPlayer):

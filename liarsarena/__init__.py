@@ -83,10 +83,13 @@ register_agent("random", "liarsarena.baselines.uniform:RandomAgent")
 register_game(
     "poker", "liarsarena.envs.poker.env:PokerEnv", ("equity", "tight", "loose", "calling", "random", "equity", "tight")
 )
+register_agent("random", "liarsarena.baselines.poker:RandomPlayer", "poker")
 register_agent("calling", "liarsarena.baselines.poker:CallingStation", "poker")
 register_agent("tight", "liarsarena.baselines.poker:Tight", "poker")
 register_agent("loose", "liarsarena.baselines.poker:LooseAggressive", "poker")
 register_agent("equity", "liarsarena.baselines.poker:EquityPlayer", "poker")
+register_agent("ppo", "liarsarena.baselines.rl.shipped:full_table", "poker")
+register_agent("ppo_heads_up", "liarsarena.baselines.rl.shipped:heads_up", "poker")
 
 register_game("liars_bar", "liarsarena.envs.liars_bar.env:LiarsBarEnv", ("nash", "counter", "honest", "bluffer"))
 register_agent("random", "liarsarena.baselines.liars_bar.scripted:Uniform", "liars_bar")
@@ -94,6 +97,7 @@ register_agent("honest", "liarsarena.baselines.liars_bar.scripted:Honest", "liar
 register_agent("bluffer", "liarsarena.baselines.liars_bar.scripted:Bluffer", "liars_bar")
 register_agent("counter", "liarsarena.baselines.liars_bar.scripted:CardCounter", "liars_bar")
 register_agent("nash", "liarsarena.baselines.liars_bar.nash:Nash", "liars_bar")
+register_agent("ppo", "liarsarena.baselines.rl.shipped:liars_bar", "liars_bar")
 
 register_game("magic", "liarsarena.envs.magic.env:MagicEnv", ("engine", "random"))
 register_agent("engine", "liarsarena.baselines.magic:EnginePlayer", "magic")

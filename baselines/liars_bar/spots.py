@@ -69,11 +69,6 @@ class Spots:
         return self.true + (self.claims[:, 0] - self.own_lies).sum(1)
 
     @property
-    def is_last(self) -> Array:
-        """Whether nobody else holds cards, so that a pass turns over the observer's hand."""
-        return self.cards[:, 1:].sum(1) == 0
-
-    @property
     def claimant(self) -> Array:
         """The column of the seat that played last. Play goes round in laps from the starter."""
         seats = self.alive.shape[1]

@@ -2,6 +2,8 @@
 
 import pkgutil
 from collections.abc import Callable, Sequence
+from copy import copy
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import wrapt
@@ -12,13 +14,17 @@ if TYPE_CHECKING:
     from liarsarena.core.agent import Agent
     from liarsarena.core.env import GameEnv
 
+ONE_SEAT = "liarsarena.wrappers.single_seat:make_single_seat"
+ONE_SEAT_VECTOR = "liarsarena.wrappers.single_seat_vector:make_single_seat_vector"
+CHECKPOINT_LOADER = "liarsarena.baselines.rl.network:load_policy"
+
 _games: dict[str, Any] = {}
 _fields: dict[str, tuple[str, ...]] = {}
 _agents: dict[str | None, dict[str, Any]] = {}
 
 
 def register_game(name: str, env: "str | type[GameEnv]", field: Sequence[str] = ("random", "random")) -> None:
-    """Make a game known to the recorder, the arena and `pettingzoo.make("aec", "liarsarena/NAME-v0")`.
+    """Make a game known to the recorder, the arena, and PettingZoo and Gymnasium as `liarsarena/NAME-v0`.
 
     `field` names the agents that `liarsarena run` seats when it is given none.
     """
@@ -28,7 +34,11 @@ def register_game(name: str, env: "str | type[GameEnv]", field: Sequence[str] = 
     def tell(pettingzoo: Any) -> None:
         pettingzoo.register("aec", f"liarsarena/{name}-v0", entry_point=f"{__name__}:make", kwargs={"game": name})
 
+    def offer_one_seat(gymnasium: Any) -> None:
+        gymnasium.register(f"liarsarena/{name}-v0", ONE_SEAT, vector_entry_point=ONE_SEAT_VECTOR, kwargs={"game": name})
+
     if is_new:
+        wrapt.register_post_import_hook(offer_one_seat, "gymnasium")
         wrapt.register_post_import_hook(tell, "pettingzoo")
 
 
@@ -62,7 +72,7 @@ def make(game: str, **settings: Any) -> "GameEnv":
 
 
 def make_agent(name: str, game: str) -> "Agent":
-    """A new agent from its registered name, or from a path such as `my_package.bots:MyBot`."""
+    """A new agent from its registered name, a checkpoint's .npz file, or a path such as `my_package.bots:MyBot`."""
     return agent_factory(name, game)()
 
 
@@ -70,6 +80,8 @@ def agent_factory(name: str, game: str) -> "Callable[[], Agent]":
     known = _agents_of(game)
     if name in known:
         return _load(known[name])
+    if name.lower().endswith(".npz"):
+        return partial(copy, _load(CHECKPOINT_LOADER)(name, game))
     if ":" not in name:
         raise ValueError(unknown(f"{game} agent", name, known))
     try:
