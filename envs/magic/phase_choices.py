@@ -142,7 +142,7 @@ def _as_listed(prompt: Prompt) -> Question:
     data, entries = prompt.data, _listed_moves(prompt)
     details = [f"{words(field)}: {plain(data[field])}" for field in _DETAILS if data.get(field)]
     if isinstance(offer := data.get("kind"), dict):
-        card = offer.get("object_id", offer.get("hit_card", 0))
+        card: int = offer.get("object_id") or offer.get("hit_card") or 0
         details += [words(offer["type"]), *[prompt.label(card)] * bool(card)]
         details += [f"cost: {plain(offer['cost'])}"] if "cost" in offer else []
     text = prompt.about(words(prompt.kind).capitalize() + f" ({'; '.join(details)})" * bool(details))
