@@ -8,7 +8,7 @@ Cards: the deck has 20 cards: 6 Q, 6 K, 6 A and 2 Joker. Each round it is shuffl
 cards, and a target is drawn from Q, K and A. A card is true if it is the target or a Joker, and otherwise false.
 
 Playing: on your turn you put down 1 to 3 cards, face down, and so claim that all of them are true. You may lie. With \
-a play you may say or act out one line, which everybody sees.
+any move you may say or act out one line, which everybody sees.
 
 Challenging: the next living player clockwise who holds cards either challenges that play, or passes and then makes \
 the next play. A challenge turns over that play alone. If any of its cards is false, its player shoots. If all are \

@@ -63,6 +63,8 @@ class LiarsBarView(View):
         return "\n".join(lines)
 
     def _question(self, names: Sequence[str]) -> str:
+        if self.claim is None and len(self.hand) == 1:
+            return "Your turn: put down your last card."
         if self.claim is None:
             return f"Your turn: put down 1 to {min(MAX_PLAY, len(self.hand))} cards."
         question = f"Your turn: challenge {names[self.claim.seat]}'s {counted(self.claim.cards, 'card')}, or pass."

@@ -20,7 +20,10 @@ straight flush, four of a kind, full house, flush, straight, three of a kind, tw
 high, or low in A2345. Equal hands split the pot, and odd chips go to the first winners left of the button.
 
 Side pots: a seat that is all in can win from each other seat only as much as it put in. The rest forms side pots \
-among the seats that paid for them. A bet that nobody matches goes back."""
+among the seats that paid for them. A bet that nobody matches goes back.
+
+Statistics: VPIP is the share of hands in which a player chose to put chips in before the flop, PFR the share in \
+which it raised before the flop, and AF its bets and raises divided by its calls."""
 
 
 def rulebook(settings: PokerSettings) -> str:

@@ -3,7 +3,6 @@
 import logging
 import re
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from threading import Semaphore
 
 from liarsarena.arena.config import ArenaConfig
@@ -59,7 +58,7 @@ class Models:
             list(pool.map(self._try, reversed(distinct.values())))
 
     def _try(self, name: str) -> None:
-        client, decision = self._clients[name], replace(self._sample(), tools={})
+        client, decision = self._clients[name], self._sample()
         was_tried = name in client.ledger.costs or name in client.ledger.unpriced
         choice = LLMAgent(client=client, templates=self.prompts[name], occasion=f"trial of {name}").act(decision)
         if choice.source == "default" and was_tried:  # The ledger's old answer: the server may be mended by now.
