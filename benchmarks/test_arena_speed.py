@@ -22,7 +22,7 @@ def tournament(delay, folder, **settings):
     with subprocess.Popen([sys.executable, SERVER, str(delay)], **pipes) as server:
         url = server.stdout.readline().strip()
         players = [{"model": f"model-{number}", "base_url": url} for number in range(7)]
-        yield la.arena.Tournament({"players": players} | settings, folder)
+        yield la.arena.Tournament({"players": players, "seed": 0} | settings, folder)
 
 
 def report(fixture, work, ours, target, is_met):
@@ -68,7 +68,7 @@ def test_all_cores(race, tmp_path):
     numbers = count()
 
     def play(workers):
-        la.arena.Tournament({"episodes": 1000, "workers": workers}, tmp_path / str(next(numbers))).play()
+        la.arena.Tournament({"episodes": 1000, "seed": 0, "workers": workers}, tmp_path / str(next(numbers))).play()
         return 1000
 
     work = "1,000 scripted sessions, recorded, all cores"

@@ -24,7 +24,7 @@ def story(
     episode: Episode, player: str | None = None, thinking: bool = False, round: int | None = None
 ) -> Iterator[str]:
     """Lines that tell what `player` saw or, without one, everything. `thinking` adds what models thought."""
-    names, game = episode.header.players, _game(episode.header.game)
+    names, game = episode.header.players, game_named(episode.header.game)
     if player is not None and player not in names:
         raise ValueError(unknown("player", player, names))
     seat = None if player is None else names.index(player)
@@ -44,7 +44,7 @@ def story(
     yield printable(_result(episode))
 
 
-def _game(name: str) -> type[GameEnv]:
+def game_named(name: str) -> type[GameEnv]:
     with suppress(ValueError, ImportError):
         return game_type(name)
     return _UnknownGame

@@ -18,7 +18,8 @@ NAMES = ["alpha", "bravo", "charlie"]
 
 def field(server, game, **settings):
     table = {"max_hands": 6} if game == "poker" else {}
-    return {"game": game, "episodes": 2, "table": table, "players": [server.player(n, **settings) for n in NAMES]}
+    players = [server.player(name, **settings) for name in NAMES]
+    return {"game": game, "episodes": 2, "seed": 0, "table": table, "players": players}
 
 
 @pytest.mark.parametrize("mode", ["tools", "json"])
@@ -100,7 +101,7 @@ def test_no_key_reaches_a_record_or_the_terminal(server, cli, tmp_path, monkeypa
 def test_the_prompt_does_not_grow(server, tmp_path):
     table = {"max_hands": 104, "cash": True, "blinds": [5, 10]}
     players = [server.player(), "tight", "loose", "calling", "tight", "equity", "calling"]
-    la.arena.run({"episodes": 1, "table": table, "players": players}, tmp_path)
+    la.arena.run({"episodes": 1, "seed": 0, "table": table, "players": players}, tmp_path)
     sizes = {}
     for request in server.requests[1:]:
         if form_of(request)[0] == "act":

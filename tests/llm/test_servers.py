@@ -32,7 +32,7 @@ def decide(server, *script, **settings):
 
 
 def duel(server, **settings):
-    return {"episodes": 1, "table": {"max_hands": 2}, "players": [server.player(**settings), "calling"]}
+    return {"episodes": 1, "seed": 0, "table": {"max_hands": 2}, "players": [server.player(**settings), "calling"]}
 
 
 @pytest.mark.parametrize("reply", [PROSE, AS_TEXT])

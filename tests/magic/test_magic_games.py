@@ -91,7 +91,7 @@ def test_the_same_seed_plays_the_same_game_in_another_process(tmp_path):
 
 
 def test_a_cut_record_resumes_to_the_same_game_and_verifies(cli, tmp_path):
-    config = {"game": "magic", "episodes": 1, "players": ["random", "random"], "table": {"max_turns": 8}}
+    config = {"game": "magic", "episodes": 1, "seed": 0, "players": ["random", "random"], "table": {"max_turns": 8}}
     la.arena.run(config, tmp_path / "run")
     (path,) = (tmp_path / "run").glob("episode*.jsonl")
     whole, before = path.read_bytes(), la.load(tmp_path / "run").events

@@ -7,7 +7,7 @@ import pytest
 import liarsarena as la
 from liarsarena.core.narration import tell
 from liarsarena.records.rerun import rerun
-from tests.support import scaled
+from tests.support import games, scaled
 
 # A decision with reasoning is a step of its own, at which the table must be the one that the player faced.
 AT_DECISION = """all("#replay-log .now .private:first-child", line => line.textContent)[0]?.includes(" chooses: ")"""
@@ -135,7 +135,7 @@ def test_magic_is_drawn_as_each_seat_saw_it(show, record, decks):
             assert len(table[seat]["hand"]) == view.me.hand_size
 
 
-@pytest.mark.parametrize("game", la.games())
+@pytest.mark.parametrize("game", games())
 def test_a_seats_log_is_what_it_saw_and_no_more(show, record, game):
     if game == "magic":
         pytest.importorskip("phase")

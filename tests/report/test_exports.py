@@ -10,7 +10,7 @@ import liarsarena as la
 from liarsarena.analysis.exports import export
 from liarsarena.baselines.llm import LLMAgent
 from tests.llm.server import calling, completion, plays
-from tests.support import scaled
+from tests.support import games, scaled
 
 FORMULAS = ["=1+1", "+1", "-2+3", "@SUM(A1)", "\t=1", " =1", "\r=1", "＝1"]
 
@@ -52,7 +52,7 @@ def test_a_formula_stays_text_in_csv(record, tmp_path):
     assert pd.read_csv(tmp_path / "out/results.csv")["reward"].tolist() == pytest.approx(run.results["reward"].tolist())
 
 
-@pytest.mark.parametrize("game", la.games())
+@pytest.mark.parametrize("game", games())
 def test_arrays_are_what_a_pettingzoo_loop_saw(tmp_path, game):
     if game == "magic":
         pytest.importorskip("phase")

@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from liarsarena.analysis.story import _game as game_named
+from liarsarena.analysis.story import game_named
 from liarsarena.core.env import GameEnv
 from liarsarena.core.events import CONTEXT, DECISION, LIFETIME, NOTE, REFLECTION, Event
 from liarsarena.core.narration import tell

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from liarsarena.analysis.report.figures import Figure, Figures, ablation
 from liarsarena.analysis.run import Run
-from liarsarena.analysis.story import _game as game_named
+from liarsarena.analysis.story import game_named
 from liarsarena.core.events import ROUND_START
 from liarsarena.core.text import counted
 from liarsarena.records.episode import Episode
