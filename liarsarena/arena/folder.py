@@ -61,7 +61,7 @@ def recorded_seed(folder: Path) -> int | None:
 
 def seed_for(folders: Iterable[Path]) -> int:
     """The seed of the run in any of these folders, or else a secret one: an agent can search the small ones."""
-    return next((seed for seed in map(recorded_seed, folders) if seed is not None), secrets.randbits(62))
+    return next((seed for seed in map(recorded_seed, folders) if seed is not None), secrets.randbelow(2**62))
 
 
 def _read(folder: Path) -> Any:
