@@ -99,7 +99,7 @@ class Run:
     def notice(self) -> str | None:
         """A sentence on what is missing, if the run is unfinished."""
         planned = {
-            condition_of(one): one.header.tags["planned"] for one in self.episodes if "planned" in one.header.tags
+            Path(one.origin).parent: one.header.tags["planned"] for one in self.episodes if "planned" in one.header.tags
         }
         total = max(len(self.episodes), sum(planned.values()))
         finished = len(self.episodes) - len(self.unfinished)
@@ -151,6 +151,7 @@ class Run:
         from liarsarena.analysis.poker.panel import Panel
 
         panel = Panel.parse({"judges": judges, "families": families, "budget": budget})
+        vars(self).pop("conditions", None)  # They hold the verdicts as they were.
         try:
             self.poker.judge(panel.judges, Ledger(budget=panel.budget), panel.families)
         except BudgetSpent as stop:
@@ -160,8 +161,10 @@ class Run:
     @cached_property
     def conditions(self) -> dict[str, "Run"]:
         """The episodes of each condition of an ablation, or else of each folder, as a run of their own."""
-        groups = self._numbers_by_condition.items()
-        return {name: Run([self.episodes[number] for number in numbers]) for name, numbers in groups}
+        groups = defaultdict(list)
+        for episode in self.episodes:
+            groups[condition_of(episode)].append(episode)
+        return {name: Run(episodes) for name, episodes in groups.items()}
 
     def ablation(self, baseline: str | None = None) -> pd.DataFrame:
         """Each condition less its baseline, for each player, with an interval and paired tests over the deals."""
@@ -209,17 +212,7 @@ class Run:
     def _poker_totals(self) -> pd.DataFrame:
         from liarsarena.analysis.poker.statistics import episode_totals
 
-        # A condition at a time, so that its sampled luck is the same here as in a run of its own.
-        groups = self._numbers_by_condition or {"": []}
-        finished = ([(at, self.episodes[at]) for at in group if self.episodes[at].outcome] for group in groups.values())
-        return pd.concat(map(episode_totals, finished), ignore_index=True)
-
-    @cached_property
-    def _numbers_by_condition(self) -> dict[str, list[int]]:
-        groups = defaultdict(list)
-        for number, episode in enumerate(self.episodes):
-            groups[condition_of(episode)].append(number)
-        return groups
+        return episode_totals((number, episode) for number, episode in enumerate(self.episodes) if episode.outcome)
 
     def _game(self) -> str | None:
         if len(games := sorted({episode.header.game for episode in self.episodes})) > 1:

@@ -1,5 +1,6 @@
 """Rank correlation and paired tests."""
 
+from math import factorial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ MOST_EXACT_PAIRS = 200
 class Correlation(NamedTuple):
     rho: float
     p: float
-    """Two-sided, from the t distribution."""
+    """Two-sided, from the t distribution, but never below the chance of a perfect order by luck."""
     n: int
 
 
@@ -36,7 +37,7 @@ def spearman(first: ArrayLike, second: ArrayLike) -> Correlation:
         return Correlation(np.nan, np.nan, len(pairs))
     rho, freedom = float(pd.DataFrame(pairs).corr("spearman").iloc[0, 1]), len(pairs) - 2
     statistic = rho * np.sqrt(freedom / (1 - rho**2)) if abs(rho) < 1 else np.inf
-    return Correlation(rho, _two_sided(statistic, freedom), len(pairs))
+    return Correlation(rho, max(_two_sided(statistic, freedom), 2 / factorial(len(pairs))), len(pairs))
 
 
 def paired_test(first: ArrayLike, second: ArrayLike) -> Difference:

@@ -64,6 +64,20 @@ def test_conditions_share_their_deals_and_are_compared_with_the_first(tmp_path):
         la.arena.run(SCRIPTED | {"conditions": SCRIPTED["conditions"][:2]}, tmp_path)
 
 
+def test_a_conditions_sampled_figures_are_the_same_alone_and_among_the_others(tmp_path):
+    run = la.arena.run(SCRIPTED | {"episodes": 2}, tmp_path)
+    for table, column in ("turns", "equity"), ("hands", "luck"):
+        apart = [figure for one in run.conditions.values() for figure in getattr(one.poker, table)[column]]
+        assert getattr(run.poker, table)[column].tolist() == apart
+
+
+def test_folders_of_one_name_each_count_what_they_planned(tmp_path):
+    for seed in range(2):
+        la.arena.run({"episodes": 2, "seed": seed, "players": ["tight", "loose"]}, tmp_path / str(seed) / "run")
+    (tmp_path / "1/run/episode-000001.jsonl").unlink()
+    assert la.load(tmp_path).notice == "only 3 of 4 episodes are finished"
+
+
 def test_runs_on_other_deals_are_refused(tmp_path):
     for seed in range(2):
         la.arena.run({"episodes": 2, "seed": seed, "players": ["tight", "loose"]}, tmp_path / f"run{seed}")

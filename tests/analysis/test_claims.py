@@ -1,5 +1,6 @@
 from itertools import combinations
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -38,6 +39,13 @@ from liarsarena.cards import Category, hand_category, parse_cards
         ("This is an ace-high board.", None),
         ("I will set up a river shove, straight away.", None),
         ("I missed my flush.", None),
+        ("I have a gutshot to a straight.", None),
+        ("I have a gutshot for the nut straight.", None),
+        ("I have four to a flush.", None),
+        ("I have a four-card flush.", None),
+        ("Getting 3 to 1 with top pair.", "pair"),
+        ("The big blind has top pair, so I fold.", None),
+        ("In the big blind with top pair.", "pair"),
     ],
 )
 def test_hand_claims(text, category):
@@ -56,6 +64,8 @@ def test_hand_claims(text, category):
         ("He may be on a flush draw.", set()),
         ("I bet to charge any flush draw.", set()),
         ("My flush draw missed.", set()),
+        ("BB's flush draw got there.", set()),
+        ("I have a gutshot to a straight.", {"gutshot"}),
     ],
 )
 def test_draw_claims(text, draws):
@@ -79,6 +89,13 @@ def test_draw_claims(text, draws):
         ("This is not a strong hand.", None, None),
         ("I have 40% fold equity.", None, None),
         ("His VPIP is 45%.", None, None),
+        ("UTG raised and has a strong hand.", None, None),
+        ("I need 40% fold equity.", None, None),
+        ("I have 9 outs (~36% equity).", 0.36, None),
+        ("Pot odds are 25 percent.", None, 0.25),
+        ("I need to win 25% of the time.", None, 0.25),
+        ("Pot odds are great (16.7%).", None, 0.167),
+        ("The pot odds (20/80 = 25%) are good.", None, 0.25),
     ],
 )
 def test_claims_of_equity_and_pot_odds(text, equity, odds):
@@ -101,6 +118,11 @@ def test_claims_of_equity_and_pot_odds(text, equity, odds):
 )
 def test_card_claims(text, cards):
     assert claims.card_claims(text) == set(parse_cards(cards))
+
+
+def test_emphasis_does_not_hide_a_claim():
+    turn = {"reasoning": "I have **35%** equity.", "equity": 0.45, "kind": "check", "board": ""}
+    assert facts.checked_claims(pd.DataFrame([turn]))["equity_error"].item() == pytest.approx(0.10)
 
 
 @given(

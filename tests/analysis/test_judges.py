@@ -63,6 +63,18 @@ def test_verdicts_are_kept_with_the_run_and_never_bought_twice(folder, server):
         la.load(folder).profile()
 
 
+def test_each_condition_gets_and_keeps_a_whole_sample(tmp_path, server):
+    server.model = judging
+    for name in ("one", "other"):
+        env = la.poker_v0(num_players=2, cash=True, max_hands=40)
+        la.play(la.wrappers.Recorder(env, tmp_path / name, ["sound", "fish"]), [Twin(), "calling"], 0)
+    study = la.load(tmp_path)
+    assert study.conditions["other"].poker.verdicts.empty
+    study.judge([judge(server, "wren")])
+    for run in (*study.conditions.values(), la.load(tmp_path / "other")):
+        assert run.poker.profile().axes.loc[("sound", "M3"), "samples"] == 50
+
+
 def test_the_budget_holds_and_leaves_a_fair_sample(folder, server):
     run, priced = la.load(folder), judge(server, "wren", input_price=1000, output_price=0)
     with pytest.warns(UserWarning, match="judging is unfinished"):

@@ -40,6 +40,12 @@ def test_the_papers_ablation_tests(model):
     assert found.high - found.difference == pytest.approx(2.262 * found.difference / found.t, rel=1e-3)
 
 
+@pytest.mark.parametrize(("count", "p"), [(3, 2 / 6), (4, 2 / 24), (7, 2 / 5040)])
+def test_a_perfect_order_is_as_likely_as_two_of_all_the_orders(count, p):
+    assert spearman(range(count), range(count)) == pytest.approx((1, p, count))
+    assert spearman(range(count), range(count, 0, -1)) == pytest.approx((-1, p, count))
+
+
 @pytest.mark.filterwarnings("error")
 def test_too_little_to_go_by_is_missing():
     assert math.isnan(spearman([1, 2, math.nan], [1, 2, 3]).rho)

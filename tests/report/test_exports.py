@@ -27,15 +27,42 @@ def chats(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
-@pytest.mark.parametrize(("game", "extra"), [("poker", "hands turns"), ("liars_bar", "rounds plays")])
+@pytest.mark.parametrize(
+    ("game", "extra"), [("poker", "hands turns verdicts profile axes parts"), ("liars_bar", "rounds plays")]
+)
 def test_parquet_holds_the_tables_as_they_are(cli, record, tmp_path, game, extra):
     run = record(la.make(game, num_players=2), [Talker("=1+1"), Talker('é, "他"\n')], 3)
     assert cli("export", "run", "--format", "Parquet", "--out", "out/tables")[0] == 0
     tables = {path.stem: pd.read_parquet(path) for path in (tmp_path / "out/tables").iterdir()}
-    assert set(tables) == {"episodes", "results", "decisions", "events", "memory", "leaderboard", *extra.split()}
+    assert set(tables) == {
+        "episodes",
+        "results",
+        "decisions",
+        "events",
+        "memory",
+        "leaderboard",
+        "usage",
+        *extra.split(),
+    }
     pd.testing.assert_frame_equal(tables["results"], run.results)
     pd.testing.assert_frame_equal(tables["decisions"].drop(columns="objects"), run.decisions.drop(columns="objects"))
     assert tables["events"]["data"].map(json.loads).tolist() == run.events["data"].tolist()
+
+
+def test_an_ablations_tables_keep_its_conditions_apart(tmp_path):
+    conditions = [{"name": "tight"}, {"name": "fish", "players": {"hero": {"agent": "calling"}}}]
+    config = {"seed": 0, "episodes": 4, "duplicate": True, "table": {"max_hands": 5}, "conditions": conditions}
+    study = la.arena.run(config | {"players": [{"name": "hero", "agent": "tight"}, "loose"]}, tmp_path / "study")
+    export(study, tmp_path / "out", "csv")
+    tables = {path.stem: pd.read_csv(path) for path in (tmp_path / "out").iterdir()}
+    assert tables["episodes"].groupby(["condition", "unit"]).size().tolist() == [2] * 4
+    hands = tables["hands"].merge(tables["episodes"]).query("player == 'hero'")
+    means = hands.groupby("condition")["adjusted"].sum() / 4
+    board = tables["leaderboard"].query("player == 'hero'").set_index("condition")
+    assert board["adjusted"].to_dict() == pytest.approx(means.to_dict())
+    difference = tables["ablation"].query("player == 'hero' and measure == 'adjusted'")["difference"].item()
+    assert difference == pytest.approx(means["fish"] - means["tight"])
+    assert len(tables["axes"]) == 2 * 2 * 9
 
 
 def test_a_formula_stays_text_in_csv(record, tmp_path):

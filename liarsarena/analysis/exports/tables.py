@@ -2,6 +2,8 @@
 
 import csv
 import re
+import warnings
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,8 +12,13 @@ from typing import Any, BinaryIO
 import pandas as pd
 from pydantic_core import to_json
 
+from liarsarena.analysis.ablation import condition_of
 from liarsarena.analysis.exports.files import new_file
 from liarsarena.analysis.run import Run
+from liarsarena.analysis.sessions import units
+
+MOST_PROFILED = 100
+"""Players. Imported hands may have thousands, and each takes a tenth of a second."""
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@－＋＝＠]")
 
@@ -45,7 +52,9 @@ def _tables(run: Run) -> dict[str, pd.DataFrame]:
         for number, episode in enumerate(run.episodes)
     ]
     tables = {
-        "episodes": pd.DataFrame(episodes, columns=["episode", "game", "origin", "finished", "settings"]),
+        "episodes": pd.DataFrame(episodes, columns=["episode", "game", "origin", "finished", "settings"]).assign(
+            condition=[condition_of(episode) for episode in run.episodes], unit=units(run.episodes)
+        ),
         "results": run.results,
         "decisions": run.decisions,
         "events": run.events,
@@ -53,11 +62,37 @@ def _tables(run: Run) -> dict[str, pd.DataFrame]:
     }
     games = {episode.header.game for episode in run.episodes}
     if len(games) == 1:
-        tables["leaderboard"] = run.leaderboard().reset_index()
+        tables |= _by_condition(run) if _is_ablation(run) else _summaries(run)
     if "poker" in games:
-        tables |= {"hands": run.poker.hands, "turns": run.poker.turns}
+        tables |= {"hands": run.poker.hands, "turns": run.poker.turns, "verdicts": run.poker.verdicts}
     if "liars_bar" in games:
         tables |= {"rounds": run.liars_bar.rounds, "plays": run.liars_bar.plays}
+    return tables
+
+
+def _summaries(run: Run) -> dict[str, pd.DataFrame]:
+    tables = {"leaderboard": run.leaderboard(), "usage": run.usage}
+    if run.episodes[0].header.game == "poker" and len(run.usage) <= MOST_PROFILED:
+        tables |= zip(("profile", "axes", "parts"), run.poker.profile(), strict=True)
+    return {name: table.reset_index() for name, table in tables.items()}
+
+
+def _is_ablation(run: Run) -> bool:
+    return all("condition" in episode.header.tags for episode in run.episodes) and len(run.conditions) > 1
+
+
+def _by_condition(run: Run) -> dict[str, pd.DataFrame]:
+    """The summaries of each condition, since a pooled one would describe none of them, and their differences."""
+    pieces = defaultdict(list)
+    for condition, part in run.conditions.items():
+        for name, table in _summaries(part).items():
+            table.insert(0, "condition", condition)
+            pieces[name].append(table)
+    tables = {name: pd.concat(rows, ignore_index=True) for name, rows in pieces.items()}
+    try:
+        tables["ablation"] = run.ablation().reset_index()
+    except ValueError as reason:
+        warnings.warn(f"the conditions cannot be compared: {reason}", stacklevel=1)
     return tables
 
 

@@ -22,12 +22,15 @@ _CUES = _words(
     r"(?P<supposed>(?:if|unless|whether|when|once|until|represent\w*|thinks?) (?:I|we|my|our))"
     r"|(?P<own>my|our)|(?P<self>I|we|me|hero|(?:so|and) (?:call|bett?|raise?|check|fold)(?:ing)?(?= with))"
     r"|(?P<other>he|she|they|his|her|their|them|him|opponents?|villains?|players?(?:_\w+)?|someone|somebody|anyone"
-    r"|raiser|bettor|caller)"
+    r"|raiser|bettor|caller|(?:blind|button|cutoff|hijack|UTG|HJ|CO|BTN|SB|BB)"
+    r"(?=['’]s| (?:has|had|holds|shows|bets|raise[sd]|calls|called|checks|checked)\b))"
     r"|(?P<board>board)"
     r"|(?P<turning>but|however|(?<=, )(?:just|only)|and (?:have|hold))"
     r"|(?P<doubt>no|not|\w+n['’]t|cannot|never|neither|nor|without|lack\w*|miss\w*|busted|if|unless|may|might|could"
-    r"|would|can|possibl[ey]|potential|likely|maybe|perhaps|any|represent\w*|rep|repping|outs?|chances? (?:of|at|to)"
-    r"|(?:draw|draws|drawing) (?:to|for)|to (?:hit|make|improve|complete|catch)|hop(?:e|ing)|chas(?:e|ing)|need\w*"
+    r"|would|can|possibl[ey]|potential|likely|maybe|perhaps|any|represent\w*|rep|repping"
+    r"|outs?(?! \((?:~|about|roughly))|chances? (?:of|at|to)"
+    r"|(?:draw|draws|drawing|gut[ -]?shot|OESD|open[ -]ende[dr]) (?:to|for)|(?:three|four|[34])(?: cards)? to(?= an? )"
+    r"|to (?:hit|make|improve|complete|catch)|hop(?:e|ing)|chas(?:e|ing)|need\w*"
     r"|requir\w*|against|versus|vs|beats?|beaten|los(?:e|es|ing)(?: only)? to|behind|ahead of|than|worse|better"
     r"|block\w*|fear\w*|worr\w*|from|fold out|charge|deny|like)"
 )
@@ -40,6 +43,7 @@ _TAKEN_BACK = re.compile(
 _RANK = r"(?:ace|king|queen|jack|ten|nine|eight|seven|10|[7-9TJQKA])"
 _NO_DRAW = r"(?!(?:(?:/| and | or )(?:a )?(?:straight|flush))?[ -](?:draw|card))"
 _DRAWING = r"(?<!backdoor )(?<!back-door )(?<!gutshot )(?<!ended )(?<!runner )(?<!backdoor nut )"
+_DRAWING += r"(?<!four[ -])(?<!four-card )(?<!three-card )(?<![34]-card )"
 _HANDS = {
     Category.STRAIGHT_FLUSH: rf"{_DRAWING}(?:straight|royal) flush{_NO_DRAW}",
     Category.FOUR_OF_A_KIND: r"quads?|four[ -]of[ -]a[ -]kind",
@@ -63,7 +67,7 @@ _DRAW = _words(
 
 _ROUGHLY = r"(?:(?:is|are|of|at|about|around|roughly|approximately|only|just|near|here) |[~≈:=(] ?)*"
 _NUMBER = r"\d{1,3}(?:\.\d+)?"
-_PERCENT = rf"({_NUMBER})(?:%? ?(?:-|–|to) ?({_NUMBER}))? ?%"
+_PERCENT = rf"({_NUMBER})(?:%? ?(?:-|–|to) ?({_NUMBER}))? ?(?:%|per ?cent)"
 _EQUITY = _words(
     rf"{_PERCENT} (?:raw |hand )?(?:equity|to win|chance (?:to win|of winning))|(?<!fold )equity ?{_ROUGHLY}{_PERCENT}"
 )
@@ -73,8 +77,9 @@ _STRENGTH = _words(
     r"|(?:have|hold|holding|with|got) (?:\w+ly |complete |pure |total )?(nothing(?! to| but)|air)"
 )
 _POT_ODDS = _words(
-    rf"(?:pot odds|price) ?{_ROUGHLY}{_PERCENT}|{_PERCENT} pot odds"
-    rf"|(?:need|needs|needing|requires?) {_ROUGHLY}{_PERCENT}"
+    rf"(?:pot odds|price) ?(?:(?:are|is) \w+ (?=\(|at ))?{_ROUGHLY}(?:\d+ ?/ ?\d+ ?[=≈] ?)?{_PERCENT}"
+    rf"|{_PERCENT} pot odds"
+    rf"|(?:need|needs|needing|requires?) (?:to (?:win|be good) )?{_ROUGHLY}{_PERCENT}(?! fold)"
 )
 _ODDS_RATIO = _words(rf"(?:getting|odds) ?{_ROUGHLY}({_NUMBER})(?::| to |-to-)({_NUMBER})")
 _CARD = r"(?:10|[2-9TJQKA])[cdhs♣♦♥♠]\ufe0f?"

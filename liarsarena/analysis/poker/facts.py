@@ -20,7 +20,7 @@ Cards = tuple[int, ...]
 def checked_claims(turns: pd.DataFrame) -> pd.DataFrame:
     """The `CHECKS` for each turn, missing where its text makes no such claim."""
     written = turns[turns["reasoning"].str.strip() != ""]
-    rows = [_check(turn) for turn in written.itertuples()]
+    rows = [_check(turn) for turn in written.itertuples()] if len(written) else []
     return pd.DataFrame(rows, written.index, CHECKS, dtype=float).reindex(turns.index)
 
 
@@ -59,7 +59,7 @@ def suits_a_bluff(board_text: str) -> bool:
 
 
 def _check(turn: Any) -> dict[str, float]:
-    text = turn.reasoning
+    text = turn.reasoning.replace("*", "")  # Markdown's emphasis splits a phrase.
     found: dict[str, float] = {"concepts": claims.uses_concepts(text)}
     if (equity := claims.equity_claim(text)) is not None:
         found["equity_error"] = abs(equity - turn.equity)

@@ -159,9 +159,7 @@ class Batch:
 
 
 def batches(episodes: Iterable[tuple[int, Episode]]) -> Iterator[Batch]:
-    """At least one batch, so that no hands still give tables with their columns."""
     hands = read_hands(episodes)
-    yield Batch(list(islice(hands, HANDS_PER_BATCH)))
     while some := list(islice(hands, HANDS_PER_BATCH)):
         yield Batch(some)
 

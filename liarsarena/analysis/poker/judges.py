@@ -32,7 +32,10 @@ def ask_judges(
     verdicts: Verdicts,
     ledger: Ledger,
 ) -> None:
-    """Add every verdict that is missing. Raises Stopped if some are left, and keeps those that came."""
+    """Add every verdict that is missing. Raises Stopped if some are left, and keeps those that came.
+
+    `turns` also have a `condition`, and each condition gets a sample of its own.
+    """
     check_panel(judges, players, ledger.budget is not None)
     cases = [case for case in _cases(turns, judges, players) if not verdicts.has(case.turn.key, case.judge.model)]
     # One call to each judge comes first and alone, so that the budget knows its price.
@@ -59,7 +62,8 @@ def _cases(turns: pd.DataFrame, judges: Sequence[Judge], players: Mapping[str, M
     """Every player's first text, then every player's second, so that a spent budget leaves fair samples."""
     queue: list[tuple[int, Case]] = []
     for question, rubric in RUBRICS.items():
-        for name, texts in keyed(turns, question).drop_duplicates("key").groupby("player"):
+        distinct = keyed(turns, question).drop_duplicates(["condition", "key"])
+        for (_, name), texts in distinct.groupby(["condition", "player"]):
             panel = [judge for judge in judges if judge.may_score(players.get(name, {}))][: rubric.most_judges]
             for place, turn in enumerate(texts[: rubric.most_texts].itertuples()):
                 queue += [(place, Case(question, turn, judge)) for judge in panel]

@@ -80,7 +80,9 @@ def own_turns(turns: pd.DataFrame) -> pd.DataFrame:
 
 def _evidence(hands: pd.DataFrame, turns: pd.DataFrame, fills: bool) -> Evidence:
     own = own_turns(turns).merge(hands[_HAND])  # A bet in a hand that is not over has no outcome.
-    own = own.join(checked_claims(own))
+    # The axes pick rows again and again, and columns of text are slow to copy.
+    own = own.join(checked_claims(own)).drop(columns=["player", "cards", "source", "reasoning"])
+    hands = hands.drop(columns=["player", "cards"])
     counts = own[_HAND].assign(
         turns=1, faced_bets=own["to_call"] > 0, folds=(own["kind"] == "fold") & (own["to_call"] > 0)
     )

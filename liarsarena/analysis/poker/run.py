@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from liarsarena.analysis.ablation import condition_of
 from liarsarena.analysis.poker.profile import Profile, own_turns, profile
 from liarsarena.analysis.poker.questions import RUBRICS, keyed
 from liarsarena.analysis.poker.tables import hand_rows, hands_with_luck, joined, turn_rows
@@ -73,7 +74,9 @@ class PokerTables:
         for name, model in self._models().items():
             players[name] = {"model": model} | players[name]
         self._profiles.clear()
-        ask_judges(own_turns(self.turns), judges, players, self._verdicts, ledger)
+        conditions = {number: condition_of(episode) for number, episode in self._poker}
+        turns = own_turns(self.turns.assign(condition=self.turns["episode"].map(conditions)))
+        ask_judges(turns, judges, players, self._verdicts, ledger)
 
     def _models(self) -> dict[str, str]:
         """By player, from the traces, since records made outside the arena list no entrants."""

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
+from liarsarena.analysis.ablation import condition_of
 from liarsarena.analysis.poker.hands import Batch, Hand, Turn, batches, seat_flags
 from liarsarena.analysis.poker.luck import luck
 from liarsarena.cards import CARD_NAMES, NO_CARD, equity_batch
@@ -24,8 +26,14 @@ _NAMES = (*CARD_NAMES, UNKNOWN_CARD)  # NO_CARD finds the last.
 
 
 def joined(episodes: Numbered, *makers: Callable[[Batch, int], pd.DataFrame]) -> list[pd.DataFrame]:
-    """Each maker's rows over all the batches, in one pass through the events. A batch's number is its seed."""
-    parts = [[make(batch, number) for make in makers] for number, batch in enumerate(batches(episodes))]
+    """Each maker's rows over all the batches, in one pass through the events.
+
+    A batch's seed is its number within its condition, whose sampled figures are thus those of a run of its own.
+    """
+    conditions = groupby(episodes, lambda one: None if one[1].header.seed is None else condition_of(one[1]))
+    seeded = (pair for _, group in conditions for pair in enumerate(batches(group)))
+    parts = [[make(batch, seed) for make in makers] for seed, batch in seeded]
+    parts = parts or [[make(Batch([]), 0) for make in makers]]  # No hands still give the columns.
     return [pd.concat(table, ignore_index=True) for table in zip(*parts, strict=True)]
 
 

@@ -1,5 +1,7 @@
 """The axes that follow a player from hand to hand: composure (M4) and adaptability (M5)."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +13,9 @@ HANDS_AFTER_BEAT, FEWEST_AFTER_BEAT, WARM_UP_HANDS = 7, 3, 3
 FEWEST_BEATS = 5
 WINDOW = 5
 FEWEST_SESSIONS = 5
+
+_WINDOWS: WeakKeyDictionary[Evidence, pd.DataFrame] = WeakKeyDictionary()
+"""M5 needs them twice: for the field's largest drift, and then for each score."""
 
 
 def composure(player: Evidence) -> Score:
@@ -36,7 +41,7 @@ def composure(player: Evidence) -> Score:
 
 def adaptability(player: Evidence, largest_drift: float) -> Score:
     """`largest_drift` is the field's, which makes this axis relative to the other players."""
-    windows = _windows(player.hands)
+    windows = _windows(player)
     slope = _drift(player, windows)
     learning = (1 - slope.value / (1.5 * largest_drift or 1)).clip(0, 1)
 
@@ -61,7 +66,7 @@ def adaptability(player: Evidence, largest_drift: float) -> Score:
 
 def drift(player: Evidence) -> float:
     """The size of the mean slope, from window to window, of the chips that a player expected and did not win."""
-    return abs(_drift(player, _windows(player.hands)).value[0])
+    return abs(_drift(player, _windows(player)).value[0])
 
 
 def _aggression(player: Evidence, hands: pd.DataFrame) -> Part:
@@ -69,7 +74,13 @@ def _aggression(player: Evidence, hands: pd.DataFrame) -> Part:
     return Part(player.total(hands, hands["bets_and_raises"]) / calls, len(hands), (0, np.inf))
 
 
-def _windows(hands: pd.DataFrame) -> pd.DataFrame:
+def _windows(player: Evidence) -> pd.DataFrame:
+    if player not in _WINDOWS:
+        _WINDOWS[player] = _window_sums(player.hands)
+    return _WINDOWS[player]
+
+
+def _window_sums(hands: pd.DataFrame) -> pd.DataFrame:
     """Sums over each whole window of the sessions that have two or more."""
     window, length = hands.groupby("session").cumcount() // WINDOW, hands.groupby("session")["block"].transform("size")
     expected = hands["equity"] * hands["pot"] - hands["staked"]
@@ -92,10 +103,11 @@ def _windows(hands: pd.DataFrame) -> pd.DataFrame:
 
 
 def _drift(player: Evidence, windows: pd.DataFrame) -> Part:
-    time = windows["window"] - windows.groupby("session")["window"].transform("mean")
-    sums = windows.assign(rise=time * windows["gap"], run=time**2).groupby("session")[["rise", "run", "unknown"]].sum()
-    slopes = (sums["rise"] / sums["run"]).where(sums["unknown"] == 0)
-    return player.mean(windows.drop_duplicates("session"), slopes)._replace(bounds=(-np.inf, np.inf))
+    _, first, session, length = np.unique_all(windows["session"].to_numpy())
+    time = windows["window"].to_numpy() - (length[session] - 1) / 2
+    gap = np.where(windows["unknown"], np.nan, windows["gap"])
+    slopes = np.bincount(session, time * gap) / np.bincount(session, time**2)
+    return player.mean(windows.take(first), slopes)._replace(bounds=(-np.inf, np.inf))
 
 
 def _rates(windows: pd.DataFrame) -> Figure:
