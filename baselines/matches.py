@@ -9,11 +9,14 @@ from liarsarena.core.checks import whole_number
 from liarsarena.core.kernel_state import Array
 from liarsarena.core.loop import checked_agent
 from liarsarena.core.seeds import checked_seed, derive_seed
-from liarsarena.wrappers.single_seat import Opponents, table_for
-from liarsarena.wrappers.single_seat_vector import draw_actions, make_single_seat_vector, suits
+from liarsarena.wrappers.single_seat import Opponents, seated, table_for
+from liarsarena.wrappers.single_seat_driver import ASKED
+from liarsarena.wrappers.single_seat_vector import draw_actions, make_single_seat_vector, style_of, suits
 
 CONFIDENCE = 0.95
 TABLES = 1024
+BATCHED_TABLES = 32_768
+"""Where opponents answer in batches, each step waits for its slowest table, so it pays to take few steps."""
 EPISODES_PER_TABLE = 4
 """At least, where there are enough: tables that finish early idle until the last one does."""
 
@@ -49,7 +52,9 @@ def measure(
     if not hasattr(agent, "batch"):
         raise ValueError(f"{policy!r:.80} has no batch(observations, masks): measure it with `liarsarena run`")
     episodes, seed = whole_number("episodes", episodes, 2, 10**8), checked_seed(seed)
-    count = min(TABLES, -(-episodes // EPISODES_PER_TABLE))
+    rivals = seated(opponents, 0, len(table_for(game, opponents, **settings).possible_agents)).values()
+    is_batched = any(style_of(checked_agent(rival, game)) == ASKED for rival in rivals)
+    count = min(BATCHED_TABLES if is_batched else TABLES, -(-episodes // EPISODES_PER_TABLE))
     tables = make_single_seat_vector(game, count, opponents, strict=True, threads=1, **settings)
     if not suits(agent, table_for(game, opponents, **settings).settings):
         raise ValueError(

@@ -131,6 +131,7 @@ class TextEnv:
         self._learner = _Learner(self._relay)
         agents = [self._opponents.get(index, self._learner) for index in range(len(self._names))]
         self._release = weakref.finalize(self, self._relay.replies.put, None)
+        self._release.atexit = False  # A thread that wakes while Python shuts down can abort it.
         self._thread = threading.Thread(target=_play, args=(self._relay, self.env, agents, seed, options), daemon=True)
         self._thread.start()
 

@@ -20,9 +20,11 @@ from liarsarena.baselines.rl.recipes import Turn, recipe_for
 from liarsarena.baselines.rl.soap import Soap
 from liarsarena.core.jit import kernel
 from liarsarena.core.kernel_state import Array
+from liarsarena.core.registry import make_agent
 from liarsarena.core.seeds import derive_seed
 from liarsarena.core.settings import Settings, Whole
 from liarsarena.core.vector import make_vec
+from liarsarena.wrappers.single_seat_vector import draw_actions, suits
 
 MASKED = -1e9
 RECENCY = 6
@@ -51,6 +53,8 @@ class PPOSettings(Settings):
     gae_lambda: Annotated[float, Field(ge=0, le=1)] = 0.9
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
     value_weight: Annotated[float, Field(gt=0, le=100)] = 0.5
+    sparring: tuple[str, ...] = ()
+    """Agents with `batch`. Each takes all seats but one at a share of the tables, and one share stays self-play."""
 
 
 class Decisions(NamedTuple):
@@ -65,6 +69,8 @@ class Decisions(NamedTuple):
     earned: Array
     """What the seat was paid between this decision and its next."""
     successors: Array
+    is_own: Array
+    """False where a sparring partner moved."""
 
 
 @kernel
@@ -128,6 +134,10 @@ class PPO:
         defaults = {name: getattr(self.recipe, name) for name in own if getattr(given, name) is None}
         self.settings: Any = (settings := given.model_copy(update=defaults))
         self.envs = make_vec(game, settings.num_envs, threads=1, **(table or {}))
+        self._partners: list[Any] = [make_agent(name, game) for name in settings.sparring]
+        for name, partner in zip(settings.sparring, self._partners, strict=True):
+            if not (hasattr(partner, "batch") and suits(partner, self.envs.settings)):
+                raise ValueError(f"{name} cannot spar: it has no batch(observations, masks) for this table")
         self.decisions = 0
         self._deal()
         width, num_actions = self._rows.features.shape[1], self._rows.masks.shape[1]
@@ -152,7 +162,8 @@ class PPO:
             rows.earned, rows.values, rows.successors, self._carried, self.settings.gae_lambda, advantages
         )
         waiting = np.isnan(advantages)
-        figures = [self._learn(rows, advantages, chosen, temperature, rate) for chosen in self._minibatches(~waiting)]
+        ready = np.flatnonzero(rows.is_own & ~waiting)
+        figures = [self._learn(rows, advantages, chosen, temperature, rate) for chosen in self._minibatches(ready)]
         self._carry_over(rows, waiting)
         batches = self.decisions / (self.settings.num_envs * self.settings.steps)
         for mean, layer in zip(self.average, self.layers, strict=True):
@@ -193,7 +204,7 @@ class PPO:
         self._latest = np.full((self.envs.num_envs, self.envs.num_players), PENDING)
         self._carried, count = 0, (self.envs.num_envs + self._latest.size) * self.settings.steps
         examples = self.recipe.describe(self._turn.observations)[0], self._turn.masks
-        kinds = np.float32, np.int64, np.float32, np.float32, np.float32, np.int64
+        kinds = np.float32, np.int64, np.float32, np.float32, np.float32, np.int64, np.bool_
         self._rows = Decisions(
             *(np.empty((count, example.shape[1]), np.float32) for example in examples),
             *(np.empty(count, kind) for kind in kinds),
@@ -212,8 +223,9 @@ class PPO:
             rows.features[now], rows.stakes[now] = self.recipe.describe(self._turn.observations)
             rows.masks[now] = self._turn.masks
             log_policy, values = forward(self.layers, rows.features[now], self._prior_logits(rows.masks[now]))
-            totals = log_policy.exp().numpy().cumsum(0)
-            rows.actions[now] = actions = (totals <= self._random.random(count) * totals[-1]).sum(0)
+            actions = draw_actions(log_policy.exp().numpy().T, self._random.random(count))
+            rows.is_own[now] = self._spar(before, actions)
+            rows.actions[now] = actions
             rows.log_chances[now] = log_policy.numpy()[actions, np.arange(count)]
             rows.values[now] = values.numpy() * rows.stakes[now]
             seen, rewards, terminated, truncated, info = self.envs.step(actions)
@@ -223,8 +235,16 @@ class PPO:
         self.decisions += end - self._carried
         return Decisions(*(column[:end] for column in rows))
 
-    def _minibatches(self, is_ready: Array) -> Iterator[Array]:
-        ready = np.flatnonzero(is_ready)
+    def _spar(self, turn: Turn, actions: Array) -> Array:
+        """Put the partners' moves into `actions`, and say which are still the network's."""
+        partner_at = np.arange(len(actions)) % (len(self._partners) + 1) * (turn.seats > 0)
+        for number, partner in enumerate(self._partners, 1):
+            if len(rows := np.flatnonzero(partner_at == number)):
+                chances = partner.batch(turn.observations[rows], turn.masks[rows])
+                actions[rows] = draw_actions(chances, self._random.random(len(rows)))
+        return partner_at == 0
+
+    def _minibatches(self, ready: Array) -> Iterator[Array]:
         for _ in range(self.settings.epochs if len(ready) else 0):
             yield from np.array_split(
                 self._random.permutation(ready), max(1, round(len(ready) / self.settings.minibatch))

@@ -4,7 +4,7 @@ import csv
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -47,6 +47,7 @@ class Training:
         self.ppo = PPO(given.game, table, given.ppo, given.seed)
         self.points: list[dict[str, float]] = []
         self.seconds = 0.0
+        self.on_batch: Callable[[float], object] = lambda progress: None
         self._state_path = self.folder / "training.npz"
         if self._state_path.exists():
             self._resume()
@@ -76,6 +77,7 @@ class Training:
         while self.progress < goal or np.isnan(figures[-1]["entropy"]):  # NaN: no result was in yet.
             figures.append(self.ppo.improve(self.progress))
             self.seconds = time.perf_counter() - started
+            self.on_batch(self.progress)
         means = {name: float(np.nanmean([one[name] for one in figures])) for name in figures[0]}
         results = self._results()
         self.seconds = time.perf_counter() - started
@@ -84,7 +86,7 @@ class Training:
         return self.points[-1]
 
     def _results(self) -> dict[str, float]:
-        """The mean reward of an episode against each yardstick, which training never meets."""
+        """The mean reward of an episode against each yardstick."""
         plan, policy, results = self.plan, self.ppo.policy(), {}
         if plan.game == "liars_bar" and plan.table["num_players"] == 2:
             results["exploitability"] = exploitability(policy, plan.table["last_must_challenge"])

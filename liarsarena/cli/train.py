@@ -1,5 +1,6 @@
 """`liarsarena train`"""
 
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -24,9 +25,7 @@ def train(
     threads: Annotated[int, Option(min=1, help="For torch. More help only with a larger network.")] = 1,
 ) -> None:
     """Train an agent by self-play PPO, or resume its training."""
-    from rich.console import Console
-    from rich.live import Live
-    from rich.progress_bar import ProgressBar
+    from rich.progress import Progress
 
     from liarsarena.core.text import printable
 
@@ -54,11 +53,14 @@ def train(
     )
     for point in training.points:
         print(_line(point))
-    console = Console()
+    # No refresh thread: one that frees a tensor while Python shuts down aborts the process.
+    bar = Progress(auto_refresh=False, transient=True)
+    task = bar.add_task("Training", total=1, completed=0, visible=bar.console.is_terminal)
+    training.on_batch = lambda done: bar.update(task, completed=done, refresh=True)
     try:
-        with Live(console=console, get_renderable=lambda: ProgressBar(1, training.progress, 60), transient=True):
+        with bar:
             for point in training:
-                console.out(_line(point), highlight=False)
+                bar.console.out(_line(point), highlight=False)
     except KeyboardInterrupt:
         sys.exit("Stopped. The same command resumes from the last checkpoint.")
     print(printable(f"The agent is {folder / 'agent.npz'}, and its curves are in curves.csv and curves.svg beside it."))
@@ -69,7 +71,7 @@ def _settings(pairs: Pairs) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for pair in pairs or ():
         try:
-            settings |= tomllib.loads(pair.lower())
+            settings |= tomllib.loads(re.sub(r"\b(True|False)\b", lambda word: word[0].lower(), pair))
         except tomllib.TOMLDecodeError:
             raise ValueError(f"expected NAME=VALUE, such as max_hands=1 or blinds=[1,2], not {pair!r}") from None
     return settings

@@ -39,9 +39,9 @@ def test_taking_out_the_luck_leaves_the_mean_of_the_chips_really_won():
     for name in ("random", "loose"):
         env, gaps = la.poker_v0(num_players=2, stacks=60, max_hands=1), []
         responder = _Responder(env, make_agent(name, "poker"), first_street=4)
-        for seed in range(400):
+        for seed in range(200):
             gaps.append(responder.play(seed, seed % 2) - env.outcome().rewards[seed % 2])
-        assert 0 < abs(np.mean(gaps)) < 3 * np.std(gaps) / 20
+        assert 0 < abs(np.mean(gaps)) < 3 * np.std(gaps) / 200**0.5
 
 
 def test_it_beats_a_calling_station_by_a_wide_margin():

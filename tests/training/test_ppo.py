@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import liarsarena as la
 from liarsarena.baselines.liars_bar.exact import exploitability
+from liarsarena.baselines.liars_bar.scripted import Honest
 from liarsarena.baselines.rl.network import load_policy
 from tests.support import SLOW
 
@@ -56,6 +57,15 @@ def test_every_decision_is_learned_from_once(game, table, monkeypatch):
         ppo.improve(0)
     assert np.isfinite(learned).all()
     assert len(learned) + ppo._carried == ppo.decisions == 100 * 2 * 32
+
+
+def test_a_sparring_partner_moves_at_its_tables_and_is_not_learned_from():
+    ppo = PPO("liars_bar", {"num_players": 2}, PPOSettings(**TINY, sparring=("honest",)))
+    turn = ppo._turn
+    rows = ppo._play()
+    theirs = np.flatnonzero((np.arange(32) % 2 == 1) & (turn.seats == 1))
+    assert np.flatnonzero(~rows.is_own[:32]).tolist() == theirs.tolist() != []
+    assert (rows.actions[theirs] == Honest().batch(turn.observations[theirs], turn.masks[theirs]).argmax(1)).all()
 
 
 def test_a_short_run_becomes_harder_to_exploit():
@@ -111,6 +121,7 @@ def test_the_command_makes_an_agent_that_plays_a_tournament_without_torch(cli, t
         (["poker", "--ppo", "hiden=[8]"], "did you mean 'hidden'"),
         (["poker", "--table", "cash"], "expected NAME=VALUE"),
         (["poker", "--minutes", 1, "--decisions", 5], "not both"),
+        (["poker", "--ppo", "sparring=['tight']"], "tight cannot spar"),
         (["poker", "--minutes", 0], "greater than 0"),
     ],
 )

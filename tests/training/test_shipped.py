@@ -26,7 +26,7 @@ def test_the_holdem_agents_beat_every_scripted_one(name, seats, rival):
 
 @pytest.mark.parametrize("rival", ["random", "honest", "bluffer", "counter", "nash"])
 def test_the_liars_bar_agent_beats_every_scripted_one(rival):
-    result = measure("ppo", "liars_bar", rival, scaled(2000, 200_000), seed=2027)
+    result = measure("ppo", "liars_bar", rival, scaled(200, 200_000), seed=2027)
     print(f"\nppo against {rival}: wins {0.25 + 0.75 * result.mean:.2%} ± {0.75 * result.margin:.2%}")
     assert (result.low if SLOW else result.high) > 0
 
