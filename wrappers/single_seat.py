@@ -14,7 +14,7 @@ from liarsarena.core.checks import whole_number
 from liarsarena.core.drivers import MAX_EMPTY_EPISODES
 from liarsarena.core.env import RENDER_MODES
 from liarsarena.core.kernel_state import Array
-from liarsarena.core.loop import _name, _reflect, checked_agent, distinct_names
+from liarsarena.core.loop import agent_name, checked_agent, distinct_names, let_reflect
 from liarsarena.core.moves import DEFAULT_MOVE, Action, Choice, IllegalMove
 from liarsarena.core.registry import make
 from liarsarena.core.seeds import derive_seed
@@ -75,7 +75,7 @@ class SingleSeat(gymnasium.Env):  # type: ignore[type-arg, unused-ignore]
         self.observation_space = env.observation_space(self.agent)
         self.action_space = Discrete(env.num_actions)
         self._opponents = {env.possible_agents[index]: checked_agent(one, env.game) for index, one in others.items()}
-        self._players = distinct_names(_name(others.get(s, "learner")) for s in range(len(others) + 1))
+        self._players = distinct_names(agent_name(others.get(s, "learner")) for s in range(len(others) + 1))
         self._has_memory, self._owed = hasattr(env, "reflections"), 0.0
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Observation, Any]:
@@ -133,7 +133,7 @@ class SingleSeat(gymnasium.Env):  # type: ignore[type-arg, unused-ignore]
     def _play_on(self) -> None:
         while True:
             if self._has_memory:
-                _reflect(self.env, self._opponents)
+                let_reflect(self.env, self._opponents)
             if self.env.is_over or (agent := self.env.agent_selection) == self.agent:
                 return
             self.env.step(self._opponents[agent].act(self.decision()))

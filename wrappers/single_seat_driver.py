@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from liarsarena.core.bits import nth, size
-from liarsarena.core.drivers import MAX_EMPTY_EPISODES, RESUME, START, _write_mask
-from liarsarena.core.jit import _digest, inline, threaded_kernel
+from liarsarena.core.drivers import MAX_EMPTY_EPISODES, RESUME, START, write_mask
+from liarsarena.core.jit import inline, source_digest, threaded_kernel
 from liarsarena.core.kernel_state import BETWEEN_ROUNDS, TERMINATED, TRUNCATED, Array, Record
 from liarsarena.core.streams import GOLDEN, next_seed, open_stream, scramble
 
@@ -100,10 +100,10 @@ def seat_driver(game: Any, players: Any) -> Callable[..., bool]:
                     break
                 action, detail = players.choose(table, state, style, seen, seed)
             seats[index], seeds[index], legal[index] = state.actor, seed, state.legal
-            _write_mask(state.legal, masks[index])
+            write_mask(state.legal, masks[index])
             if state.actor == learner and progress.pays:
                 rewards[index], state.unpaid[learner] = state.unpaid[learner], 0
         return True
 
-    drive_seat.__qualname__ += _digest(players.__name__)
+    drive_seat.__qualname__ += source_digest(players.__name__)
     return threaded_kernel(drive_seat, uses=game.__name__)

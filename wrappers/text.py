@@ -6,7 +6,6 @@ the tools and the checks on a reply are the arena's by construction.
 
 import copy
 import json
-import pkgutil
 import threading
 import weakref
 from collections.abc import Mapping
@@ -18,8 +17,9 @@ from liarsarena.core.agent import Decision
 from liarsarena.core.checks import unknown
 from liarsarena.core.drivers import MAX_EMPTY_EPISODES
 from liarsarena.core.env import Outcome
-from liarsarena.core.loop import _name, checked_agent, distinct_names, play
+from liarsarena.core.loop import agent_name, checked_agent, distinct_names, play
 from liarsarena.core.moves import Choice
+from liarsarena.llm.agent import LLMAgent
 from liarsarena.llm.client import Model
 from liarsarena.llm.ledger import Call
 from liarsarena.llm.replies import parse_json, read_call
@@ -28,7 +28,6 @@ from liarsarena.wrappers.memory import Memory
 from liarsarena.wrappers.single_seat import NEVER_ACTS, Opponents, seated, table_for, unscripted
 
 PLAYER_SETTINGS = ("mode", "tools", "max_tool_calls", "retries", "reasoning_limit", "prompts")
-MODEL_AGENT = "liarsarena.baselines.llm:LLMAgent"
 LEARNER = "learner"
 _NO_SERVER = {"model": LEARNER, "base_url": "http://127.0.0.1"}
 
@@ -61,7 +60,7 @@ class _Relay(Model):
 
 class _Learner:
     def __init__(self, relay: _Relay) -> None:
-        self._agent = pkgutil.resolve_name(MODEL_AGENT)(client=relay)
+        self._agent = LLMAgent(client=relay)
         self.reflect, self.defaults = self._agent.reflect, 0
 
     def act(self, decision: Decision) -> Choice:
@@ -94,7 +93,7 @@ class TextEnv:
         self.seat, self._settings = seat, AgentSettings.parse(_NO_SERVER | dict(player or {}))
         others = seated(opponents, seat, len(self.env.possible_agents))
         self._opponents = {index: checked_agent(one, self.env.game) for index, one in others.items()}
-        self._names = distinct_names(_name(others.get(index, LEARNER)) for index in range(len(others) + 1))
+        self._names = distinct_names(agent_name(others.get(index, LEARNER)) for index in range(len(others) + 1))
         self._thread: threading.Thread | None = None
 
     def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[Prompt, Any]:

@@ -40,7 +40,7 @@ MAX_EMPTY_EPISODES = 1000
 
 
 @inline
-def _write_mask(legal: int, mask: Array) -> None:
+def write_mask(legal: int, mask: Array) -> None:
     for action in range(len(mask)):
         mask[action] = has(legal, action)
 
@@ -91,7 +91,7 @@ def single_driver(game: Any) -> Callable[..., tuple[int, bool]]:
         if state.actor >= 0:
             state.legal = game.legal_actions(table, state)
             game.observe(table, state, state.actor, observation)
-        _write_mask(state.legal, mask)
+        write_mask(state.legal, mask)
         # What was won before the first decision waits for the first step, where trainers look for rewards.
         pays = state.owing and (state.actor < 0 or detail != AT_RESET)
         if pays:
@@ -160,7 +160,7 @@ def batch_driver(game: Any) -> Callable[..., bool]:
                 _collect(state, rewards[index])
             seats[index] = state.actor
             legal[index] = game.legal_actions(table, state)
-            _write_mask(legal[index], masks[index])
+            write_mask(legal[index], masks[index])
             game.observe(table, state, state.actor, observations[index])
         return True
 

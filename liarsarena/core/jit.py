@@ -33,7 +33,7 @@ def subroutine(function: Function) -> Function:
 def kernel(function: Function, *, nogil: bool = False, uses: str = "") -> Function:
     """Compile a function for Python to call, cached on disk. `uses` names a module that it closes over."""
     # Numba notices a change to the function's own file only, so the name carries a digest of all that it imports.
-    function.__qualname__ += "_" + _digest(function.__module__, uses)
+    function.__qualname__ += "_" + source_digest(function.__module__, uses)
     return numba.njit(function, cache=True, nogil=nogil, **_OPTIONS)
 
 
@@ -51,7 +51,7 @@ def bind(compiled: Any, *examples: Any) -> Callable[..., Any]:
 
 
 @cache
-def _digest(*modules: str) -> str:
+def source_digest(*modules: str) -> str:
     sources: dict[str, str] = {}
     waiting = [name for name in modules if name]
     packages = {"liarsarena", *(name.partition(".")[0] for name in waiting)}

@@ -19,14 +19,14 @@ def play(
     if isinstance(agents, str) or len(agents) != len(env.possible_agents):
         raise ValueError(f"the table has {len(env.possible_agents)} seats: give a list with one agent for each")
     players = [checked_agent(agent, env.game) for agent in agents]
-    options = {"players": distinct_names(map(_name, agents)), **(options or {})}
+    options = {"players": distinct_names(map(agent_name, agents)), **(options or {})}
     env.reset(seed=seed, options=options)
     seated = dict(zip(env.possible_agents, players, strict=True))
     episode_seed, turns = env.episode_seed, Counter[str]()
     has_memory = hasattr(env, "reflections")
     for agent in env.agent_iter():
         if has_memory:
-            _reflect(env, seated)
+            let_reflect(env, seated)
         if env.is_over:
             env.step(None)
         else:
@@ -56,7 +56,7 @@ def _blame(error: Exception, player: str, decision: Decision) -> str:
     return f"on the turn of {player} in {decision.game.round_name} {decision.view.round}{place}"
 
 
-def _reflect(env: Any, seated: Mapping[str, Any]) -> None:
+def let_reflect(env: Any, seated: Mapping[str, Any]) -> None:
     """Let the agents look back on each round that has ended. Those that only wait for a server do so together."""
     while env.is_reflecting:
         due = env.reflections([seat for seat, agent in seated.items() if hasattr(agent, "reflect")])
@@ -79,5 +79,5 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return taken
 
 
-def _name(agent: Agent | str) -> str:
+def agent_name(agent: Agent | str) -> str:
     return agent if isinstance(agent, str) else str(getattr(agent, "name", type(agent).__name__))

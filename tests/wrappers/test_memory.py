@@ -1,7 +1,7 @@
 import gc
 import json
 import random
-from types import FunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, ModuleType
 
 import pytest
 
@@ -183,10 +183,13 @@ def test_a_store_reaches_another_run_only_by_its_path_and_on_other_deals(tmp_pat
     assert set(memory_table(third.episodes).query("round == 0")["text"]) == {"They call too much."}
 
 
+CODE = type | ModuleType | BuiltinFunctionType  # Through these, all of the interpreter is in reach.
+
+
 def reachable(root):
     seen, stack = {}, [root]
     while stack:
-        if id(thing := stack.pop()) not in seen and not isinstance(thing, type | ModuleType):
+        if id(thing := stack.pop()) not in seen and not issubclass(type(thing), CODE):
             seen[id(thing)] = thing
             is_function = isinstance(thing, FunctionType)
             stack += list(thing.__closure__ or ()) if is_function else gc.get_referents(thing)
