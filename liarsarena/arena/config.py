@@ -15,7 +15,7 @@ from liarsarena.arena.conditions import Condition, baselines
 from liarsarena.core.checks import unknown
 from liarsarena.core.env import GameEnv
 from liarsarena.core.loop import distinct_names
-from liarsarena.core.registry import default_field, game_type, make
+from liarsarena.core.registry import default_field, game_type, is_checkpoint, make
 from liarsarena.core.settings import Settings, Whole
 from liarsarena.llm.settings import AgentSettings, Amount
 from liarsarena.wrappers.lifetime import MAX_NOTES, Consolidation, Seeding, keep_latest
@@ -204,6 +204,11 @@ def read_config(path: Path) -> dict[str, Any]:
         for section, name in [
             (level.get("memory"), "past"),
             *((s, "prompts") for s in (level.get("models"), *players)),
+            *(
+                (player, "agent")
+                for player in players
+                if isinstance(player, dict) and is_checkpoint(player.get("agent"))
+            ),
         ]:
             if isinstance(section, dict) and isinstance(section.get(name), str):
                 section[name] = str(path.expanduser().parent / Path(section[name]).expanduser())

@@ -20,6 +20,7 @@ from liarsarena.arena.tally import Result, Tally
 from liarsarena.core.agent import Notes
 from liarsarena.core.events import DECISION
 from liarsarena.core.loop import checked_agent
+from liarsarena.core.registry import is_checkpoint
 from liarsarena.core.threads import thread_count
 from liarsarena.llm.client import Model
 from liarsarena.llm.errors import Stopped
@@ -76,6 +77,7 @@ class Tournament:
             player.model_dump(mode="json", exclude={*OPERATIONAL}, exclude_none=True)
             | {"name": name, "alias": start.alias(name)}
             | ({"prompts": self._models.prompts[name].label} if name in self._models.prompts else {})
+            | _weights(player)
             for name, player in zip(names, config.players, strict=True)
         ]
         self.aliases = {name: start.aliases[name] for name in names}
@@ -251,3 +253,10 @@ def _only_for(names: Sequence[str], lifetime: Lifetime) -> Lifetime:
     if empty := [name for name, life in lives.items() if life is None]:
         raise ValueError(f"memory.past has no notes for {empty[0]}")
     return lifetime.model_copy(update={"players": lives, "briefing": ""})
+
+
+def _weights(player: object) -> dict[str, str]:
+    """A checkpoint's digest, so that a run does not resume with a file that has been trained on since."""
+    if not (isinstance(player, CodePlayer) and is_checkpoint(player.agent)):
+        return {}
+    return {"weights": hashlib.blake2b(Path(player.agent).expanduser().read_bytes(), digest_size=8).hexdigest()}

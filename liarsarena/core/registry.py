@@ -80,7 +80,7 @@ def agent_factory(name: str, game: str) -> "Callable[[], Agent]":
     known = _agents_of(game)
     if name in known:
         return _load(known[name])
-    if name.lower().endswith(".npz"):
+    if is_checkpoint(name):
         return partial(copy, _load(CHECKPOINT_LOADER)(name, game))
     if ":" not in name:
         raise ValueError(unknown(f"{game} agent", name, known))
@@ -88,6 +88,10 @@ def agent_factory(name: str, game: str) -> "Callable[[], Agent]":
         return _load(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise ValueError(f"cannot load the agent {name!r}: {error}") from error
+
+
+def is_checkpoint(agent: object) -> bool:
+    return isinstance(agent, str) and agent.lower().endswith(".npz")
 
 
 def _agents_of(game: str) -> dict[str, Any]:

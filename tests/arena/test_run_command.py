@@ -146,3 +146,17 @@ def test_a_person_plays_leaves_and_comes_back(cli, tmp_path, monkeypatch, game, 
     assert (code, "Standings" in printed) == (0, True)
     assert la.load(tmp_path / "game").decisions.query("player == 'me'")[:1].equals(first)
     assert cli("verify", "game") == (0, "1 match, 0 explained, 0 skipped, 0 failed\n")
+
+
+def test_a_checkpoint_is_found_beside_its_configuration_and_may_not_change(cli, tmp_path):
+    from importlib.resources import files
+
+    shipped, study = files("liarsarena.baselines.rl"), tmp_path / "study"
+    study.mkdir()
+    (study / "arena.toml").write_text('episodes = 1\nplayers = [{agent = "mine.npz"}, {agent = "tight"}]')
+    (study / "mine.npz").write_bytes((shipped / "poker_heads_up.npz").read_bytes())
+    assert cli("run", "study/arena.toml", "--out", "out")[0] == 0
+    (study / "mine.npz").write_bytes((shipped / "poker_full_table.npz").read_bytes())
+    code, printed = cli("run", "study/arena.toml", "--out", "out")
+    assert code == 1
+    assert "weights" in printed
