@@ -119,11 +119,15 @@ class KernelEnv(GameEnv):
         super().step(action)
 
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
-        if self._playing and observe:
-            agent = self.agent_selection
-            observation: Observation = {"observation": self._observation.copy(), "action_mask": self._mask.copy()}
-            return observation, self._cumulative_rewards[agent], False, False, self.infos[agent]
-        return GameEnv.last(self, observe)
+        if not (observe and self.agents):
+            return GameEnv.last(self, observe)
+        agent, features = self.agent_selection, self._observation.copy()
+        observation: Observation = {"observation": features, "action_mask": self._mask.copy()}
+        owed, info = self._cumulative_rewards[agent], self.infos[agent]
+        if self._playing:
+            return observation, owed, False, False, info
+        self._observe_into(self.table, self._state, self._seats[agent], features)
+        return observation, owed, self.terminations[agent], self.truncations[agent], info
 
     def _observe(self, seat: int) -> Observation:
         observation, mask = self._observation.copy(), self._mask.copy()
