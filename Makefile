@@ -44,9 +44,9 @@ $(VENV)/.base: pyproject.toml | $(BIN)/python
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(INSTALL) --no-compile $(TORCH)
-	$(INSTALL) --editable '.[dev,ray,magic,train]' ipython --requirement examples/requirements/maskable_ppo.txt
+	$(INSTALL) --editable '.[dev,ray,magic,train]' --requirement examples/requirements/maskable_ppo.txt
 	touch $@ $(VENV)/.base
 
 $(VENV)/.peers: benchmarks/requirements.txt $(VENV)/.dev
-	$(INSTALL) --requirement benchmarks/requirements.txt rlcard pygame-ce
+	$(INSTALL) --requirement benchmarks/requirements.txt
 	touch $@
