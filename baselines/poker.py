@@ -59,6 +59,8 @@ def read_spot(seen: Array) -> Spot:
         highest = max(highest, seen[seat + feature.BET])
         pot -= max(seen[seat + feature.BET] - reach, 0)
     to_call = seen[feature.TO_CALL]
+    if pot <= 0:  # Lost to rounding, beside a far larger bet.
+        pot = np.float64(to_call)
     unraised = highest <= (0 if board else seen[feature.BIG_BLIND])
     pressure = to_call / seen[own + feature.STACK]
     return Spot(hole, board, opponents, earlier / opponents, to_call / (pot + to_call), pressure, unraised)

@@ -143,6 +143,8 @@ def _describe(seen: Array, out: Array) -> float:
             matched += their_bet > 0 and their_bet >= (bet + to_call) * (1 - 1e-6)
             deepest = max(deepest, their_stack + their_bet - bet)
             pot -= max(their_bet - bet - stack, 0)
+    if pot <= 0:  # Beside a bet millions of times its size, the pot within reach is lost to rounding.
+        pot = 2.0 * bet + to_call
     behind = max(min(stack, deepest), to_call, 1e-9)
     later = 0
     for seat in range(1, button + 1):
