@@ -11,7 +11,7 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     if isinstance(value, float) and value.is_integer():
         value = int(value)  # People write 1e6.
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise ValueError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}")
+        raise ValueError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r:.100}")
     return int(value)
 
 
@@ -26,4 +26,4 @@ def unknown(what: str, name: object, known: Iterable[str]) -> str:
     spellings = {candidate.lower(): candidate for candidate in known}
     nearest = get_close_matches(str(name).lower(), spellings, n=1)
     advice = f"did you mean {spellings[nearest[0]]!r}?" if nearest else f"choose from {', '.join(spellings.values())}"
-    return f"unknown {what} {name!r}: {advice}"
+    return f"unknown {what} {name!r:.200}: {advice}"

@@ -4,6 +4,7 @@ Compiled code checks no bounds and allocates nothing: callers validate the input
 """
 
 import hashlib
+import logging
 import re
 import sys
 from collections.abc import Callable
@@ -34,7 +35,18 @@ def kernel(function: Function, *, nogil: bool = False, uses: str = "") -> Functi
     """Compile a function for Python to call, cached on disk. `uses` names a module that it closes over."""
     # Numba notices a change to the function's own file only, so the name carries a digest of all that it imports.
     function.__qualname__ += "_" + source_digest(function.__module__, uses)
-    return numba.njit(function, cache=True, nogil=nogil, **_OPTIONS)
+    try:
+        return numba.njit(function, cache=True, nogil=nogil, **_OPTIONS)
+    except RuntimeError:  # Neither the package's folder nor the user's cache can be written to.
+        _warn_uncached()
+        return numba.njit(function, nogil=nogil, **_OPTIONS)
+
+
+@cache
+def _warn_uncached() -> None:
+    logging.getLogger("liarsarena").warning(
+        "Compiled code cannot be saved, so every start compiles it again. Set NUMBA_CACHE_DIR to a writable folder."
+    )
 
 
 def threaded_kernel(function: Function, *, uses: str = "") -> Function:
