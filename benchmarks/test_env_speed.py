@@ -52,6 +52,13 @@ def test_aec_sessions(race, seats):
     race(work, ours, open_spiel(seats), peer="OpenSpiel", target=2.5, unit="steps")
 
 
+@pytest.mark.parametrize("hands", [1, 20])
+def test_recorded(race, hands, tmp_path):
+    ours = aec_loop(la.wrappers.Recorder(la.poker_v0(**holdem(6, hands)), tmp_path), 100 // hands)
+    work = f"Hold'em, recorded AEC loop, 6 seats, {hands}-hand episodes"
+    race(work, ours, open_spiel(6), peer="OpenSpiel, unrecorded", target=1, unit="steps")
+
+
 def test_aec_against_pokers(race):
     ours = aec_loop(la.poker_v0(**holdem(6)))
     race("Hold'em, AEC loop, 6 seats", ours, pokers(6), peer="pokers", target=None, unit="steps")
@@ -81,6 +88,10 @@ def test_first_start(limit, tmp_path):
 
 def test_cached_start(limit):
     limit("Import to first step, cached", lambda: python("-c", FIRST_STEP), seconds=1.5)
+
+
+def test_help(limit):
+    limit("`liarsarena --help`", lambda: python("-m", "liarsarena", "--help"), seconds=0.3)
 
 
 def test_run_command(limit, tmp_path_factory):

@@ -18,7 +18,8 @@ class _Take(NamedTuple):
 
     writer: RecordWriter
     news: Feed
-    seed: int
+    agents: list[str]
+    """The game's own list, which each reset replaces."""
 
 
 class Recorder(Wrapper):
@@ -35,7 +36,9 @@ class Recorder(Wrapper):
         self.path: Path | None = None
         """The latest episode's file."""
         self._game = env.unwrapped
+        self._settings = self._game.settings.model_dump(mode="json")
         self._players = None if players is None else self._checked(players)
+        self._has_memory = hasattr(env, "reflections")
         self._take: _Take | None = None
         self._next_episode = 0
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -46,7 +49,7 @@ class Recorder(Wrapper):
             game=self._game.game,
             episode=options.get("episode", self._next_episode),
             players=self._players or self._checked(options.get("players", self._game.possible_agents)),
-            settings=self._game.settings.model_dump(mode="json"),
+            settings=self._settings,
             options={name: options[name] for name in self._game.option_names if name in options},
             tags=options.get("tags", {}),
         )
@@ -63,16 +66,21 @@ class Recorder(Wrapper):
         except BaseException:
             news.close()
             raise
-        self._take = _Take(writer, news, header.seed)
+        self._take = _Take(writer, news, self._game.agents)
         self._game.logs_every_decision = True
         self.path, self._next_episode = writer.path, header.episode + 1
         self._record()
 
     def step(self, action: Action | None) -> None:
-        if self._game.agents and not self._game.is_over and not self._is_recording():
+        take, game = self._take, self._game
+        if take and take.agents is game.agents:
+            self.env.step(action)
+            self._write(take)
+        elif game.agents and not game.is_over:
+            self.stop()
             raise RuntimeError("this episode is not being recorded: call reset() on the Recorder")
-        self.env.step(action)
-        self._record()
+        else:
+            self.env.step(action)
 
     def remember(self, answers: Mapping[str, Any]) -> None:
         self.env.remember(answers)
@@ -106,21 +114,21 @@ class Recorder(Wrapper):
                     raise
                 header.episode += 1
 
-    def _is_recording(self) -> bool:
-        if self._take and self._take.seed != self._game.episode_seed:
-            self.stop()  # The game was reset behind our back.
-        return self._take is not None
-
     def _record(self) -> None:
-        if self._is_recording() and self._take:
-            try:
-                self._take.writer.write(self._take.news())
-                if self._game.is_over and not getattr(self.env, "is_reflecting", False):
-                    self._take.writer.finish(self._game.outcome())
-                    self.stop()
-            except BaseException:
-                self.stop()  # Later events must not follow a gap.
-                raise
+        if self._take and self._take.agents is self._game.agents:
+            self._write(self._take)
+        else:
+            self.stop()  # The game may have been reset behind our back.
+
+    def _write(self, take: _Take) -> None:
+        try:
+            take.writer.write(take.news())
+            if self._game.is_over and not (self._has_memory and self.env.is_reflecting):
+                take.writer.finish(self._game.outcome())
+                self.stop()
+        except BaseException:
+            self.stop()  # Later events must not follow a gap.
+            raise
 
     def _checked(self, players: Sequence[str]) -> list[str]:
         seats = len(self._game.possible_agents)

@@ -29,6 +29,8 @@ class LiarsBarEnv(KernelEnv):
     has_opinions = True
     kernels: ClassVar[Any] = kernels
     narrate = staticmethod(events.narrate)
+    _decode = staticmethod(events.decode)
+    _decision_behind = staticmethod(events.decision_behind)
     script = staticmethod(script_of)
     count_habits = staticmethod(habits.count)
     describe_habits = staticmethod(habits.describe)
@@ -67,9 +69,6 @@ class LiarsBarEnv(KernelEnv):
 
     def _encode(self, move: Move) -> tuple[int, int]:
         return move.id or PASS, pile_of(move.objects)
-
-    def _decode(self, entries: list[tuple[Any, ...]]) -> list[Event]:
-        return events.decode(entries)
 
     def _view(self, seat: int, to_act: int | None, history: tuple[Event, ...]) -> LiarsBarView:
         return view_of(self._state, self.settings.num_players, seat, to_act, history)

@@ -1,6 +1,6 @@
 """The events of Liar's Bar: decoded from the kernels' log, and told in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from liarsarena.core.events import ROUND_END, ROUND_START, Event, decision_event
@@ -52,7 +52,7 @@ def forced(round: int, seat: int, move: Move) -> Event:
     return decision_event(round, seat, move, Choice(move, source="forced"))
 
 
-def decode(entries: list[tuple[Any, ...]]) -> list[Event]:
+def decode(entries: Iterable[tuple[Any, ...]]) -> list[Event]:
     events: list[Event] = []
     add, shots, bullets = events.append, list[int](), list[int]()
     for kind, seat, target, flag, round, amount, detail in entries:
@@ -79,6 +79,13 @@ def decode(entries: list[tuple[Any, ...]]) -> list[Event]:
         elif kind == state.ROUND_ENDED:
             add(round_end(round, None if seat == NOBODY else seat, None if amount == NOBODY else amount))
     return events
+
+
+def decision_behind(news: list[Event]) -> Event:
+    """The plain decision that led to these events."""
+    kind, round, seat, _, _ = news[0]
+    cards = tuple(news[1].data["cards"]) if kind == "play" else ()
+    return decision_event(round, seat or 0, Move(kind, objects=cards))
 
 
 def narrate(event: Event, names: Sequence[str]) -> str:

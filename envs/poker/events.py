@@ -1,63 +1,87 @@
 """Hold'em's events: decoded from the kernels' log, and told in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from liarsarena.cards.names import hand_name
 from liarsarena.cards.notation import CARD_NAMES
-from liarsarena.core.events import ROUND_END, ROUND_START, Event
-from liarsarena.envs.poker import state
-from liarsarena.envs.poker.state import BOARD_SIZES, STREETS
+from liarsarena.core.events import DECISION, ROUND_END, ROUND_START, Event, as_event
+from liarsarena.envs.poker.state import (
+    ANTE,
+    BET,
+    BLIND,
+    BOARD,
+    BOARD_SIZES,
+    CALLED,
+    CHECKED,
+    FOLDED,
+    HAND_END,
+    HAND_START,
+    HOLE_CARDS,
+    RAISED,
+    REFUND,
+    SHOW,
+    STREETS,
+    TALLY,
+    WIN,
+)
 
-_TURNS = {state.FOLDED: "fold", state.CHECKED: "check", state.CALLED: "call", state.BET: "bet", state.RAISED: "raise"}
+_TURNS = {FOLDED: "fold", CHECKED: "check", CALLED: "call", BET: "bet", RAISED: "raise"}
 TURN_KINDS = frozenset(_TURNS.values())
 """The kinds of event that a decision leads to. An all-in is the call, bet or raise that it amounts to."""
 UNKNOWN_CARD = "??"
+_hand_name = cache(hand_name)
 
 
-def decode(entries: list[tuple[Any, ...]]) -> list[Event]:
+def decode(entries: Iterable[tuple[Any, ...]]) -> list[Event]:
     events: list[Event] = []
-    add, tally, board = events.append, list[int](), list[str]()
-    for kind, seat, street, all_in, hand, amount, detail in entries:
-        if kind == state.TALLY:
+    tally: list[int] = []
+    board: list[str] = []
+    data: dict[str, Any]
+    for code, seat, street, all_in, hand, amount, detail in entries:
+        visible_to = None
+        if code in _TURNS:
+            kind, data = _TURNS[code], {"street": STREETS[street], "amount": amount, "added": detail, "all_in": all_in}
+        elif code == TALLY:
             tally.append(amount)
-        elif kind in _TURNS:
-            data = {"street": STREETS[street], "amount": amount, "added": detail, "all_in": all_in}
-            add(Event(_TURNS[kind], hand, seat, data))
-        elif kind == state.HOLE_CARDS:
-            add(Event("hole_cards", hand, seat, {"cards": [CARD_NAMES[amount], CARD_NAMES[detail]]}, (seat,)))
-        elif kind == state.BOARD:
+            continue
+        elif code == HOLE_CARDS:
+            kind, data, visible_to = "hole_cards", {"cards": [CARD_NAMES[amount], CARD_NAMES[detail]]}, (seat,)
+        elif code == BOARD:
             board.append(CARD_NAMES[amount])
-            if detail + 1 == BOARD_SIZES[street]:
-                add(Event("board", hand, None, {"street": STREETS[street], "cards": board}))
-                board = []
-        elif kind == state.BLIND:
-            add(Event("blind", hand, seat, {"amount": amount, "all_in": all_in}))
-        elif kind == state.ANTE:
-            add(Event("ante", hand, seat, {"amount": amount, "dead": bool(detail), "all_in": all_in}))
-        elif kind == state.HAND_START:
+            if detail + 1 < BOARD_SIZES[street]:
+                continue
+            kind, seat, data, board = "board", None, {"street": STREETS[street], "cards": board}, []
+        elif code == BLIND:
+            kind, data = "blind", {"amount": amount, "all_in": all_in}
+        elif code == SHOW:
+            cards = [CARD_NAMES[detail // 52], CARD_NAMES[detail % 52]]
+            kind, data = "show", {"cards": cards, "hand": _hand_name(amount)}
+        elif code == HAND_START:
             data = {"button": seat, "small_blind": detail, "big_blind": amount, "stacks": tally}
-            add(Event(ROUND_START, hand, None, data))
-            tally = []
-        elif kind == state.HAND_END:
-            add(Event(ROUND_END, hand, None, {"rewards": tally}))
-            tally = []
-        elif kind == state.SHOW:
-            add(
-                Event(
-                    "show",
-                    hand,
-                    seat,
-                    {"cards": [CARD_NAMES[card] for card in divmod(detail, 52)], "hand": hand_name(amount)},
-                )
-            )
-        elif kind == state.WIN:
-            add(Event("win", hand, seat, {"amount": amount, "pot": detail}))
-        elif kind == state.REFUND:
-            add(Event("refund", hand, seat, {"amount": amount}))
-        elif kind == state.BUST:
-            add(Event("bust", hand, seat, {}))
+            kind, seat, tally = ROUND_START, None, []
+        elif code == HAND_END:
+            kind, seat, data, tally = ROUND_END, None, {"rewards": tally}, []
+        elif code == WIN:
+            kind, data = "win", {"amount": amount, "pot": detail}
+        elif code == REFUND:
+            kind, data = "refund", {"amount": amount}
+        elif code == ANTE:
+            kind, data = "ante", {"amount": amount, "dead": bool(detail), "all_in": all_in}
+        else:
+            kind, data = "bust", {}
+        events.append(as_event((kind, hand, seat, data, visible_to)))
     return events
+
+
+def decision_behind(news: list[Event]) -> Event:
+    """The plain decision that led to these events, of which the first is its fold, check, call, bet or raise."""
+    kind, hand, seat, data, _ = news[0]
+    told = {"move": "all_in" if data["all_in"] and kind != "call" else kind, "source": "agent"}
+    if data["added"]:
+        told["amount"] = data["amount"]
+    return as_event((DECISION, hand, seat, told, (seat,)))
 
 
 _SENTENCES = {

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from liarsarena.core.drivers import AT_RESET, PLAY, RESUME
-from liarsarena.core.events import DECISION, Event
+from liarsarena.core.events import Event
 from liarsarena.core.jit import bind, kernel
 from liarsarena.core.kernel_state import Array
 from liarsarena.core.moves import Move
@@ -114,12 +114,9 @@ class HandReplay(PokerEnv):
         """The hand's events, with a decision before each turn, and unknown cards left unknown."""
         events = []
         for event in self._whole_log().events:
-            kind, round, seat, data, _ = event
+            kind, _, seat, data, _ = event
             if kind in TURN_KINDS:
-                told = {"move": "all_in" if data["all_in"] and kind != "call" else kind, "source": "agent"}
-                if data["added"]:
-                    told["amount"] = data["amount"]
-                events.append(Event(DECISION, round, seat, told, (seat,)))  # type: ignore[arg-type]
+                events.append(self._decision_behind([event]))
             elif kind == "hole_cards" and (known := self._known[seat]) < 2:  # type: ignore[index]
                 data["cards"][known:] = [UNKNOWN_CARD] * (2 - known)
             events.append(event)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -44,7 +45,12 @@ class Event(NamedTuple):
 
     def detached(self) -> "Event":
         """A copy for an agent, which can then change nothing that other seats or clones read."""
-        return Event(self.kind, self.round, self.seat, _copied(self.data), self.visible_to)
+        kind, round, seat, data, visible_to = self
+        return as_event((kind, round, seat, _copied(data), visible_to))
+
+
+as_event: Callable[[tuple[Any, ...]], Event] = partial(tuple.__new__, Event)
+"""An Event from a tuple of all five fields, at half the cost of the constructor."""
 
 
 def _copied(value: Any) -> Any:

@@ -1,11 +1,12 @@
 """Our own format: one append-only JSON Lines file an episode, holding a header, the events, and the result."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
@@ -17,6 +18,17 @@ from liarsarena.records.lines import LineFile
 
 _EVENT = TypeAdapter(Event)
 _OUTCOME = TypeAdapter(Outcome)
+_encode = msgspec.json.Encoder().encode_lines
+
+
+class _Line(msgspec.Struct, omit_defaults=True, gc=False):
+    """An event as it is written."""
+
+    kind: str
+    round: int
+    seat: int | None
+    data: dict[str, Any]
+    visible_to: tuple[int, ...] | None = None
 
 
 def episode_path(folder: Path, episode: int) -> Path:
@@ -31,14 +43,14 @@ class RecordWriter:
 
         A resumed episode is written again from its start: what the file holds is checked, and only the rest is added.
         """
-        first = _line(header)
+        first = _encode([_plain(header)])
         self.path = path
         self._file = LineFile(path, must_be_new=not resume)
         self._ahead = deque(self._file.lines() if resume else ())
         try:
             while self._ahead and _fields(self._ahead[-1]).get("kind") == NOTE:  # Half of a reflection.
                 self._file.drop(self._ahead.pop())
-            self._append([first])
+            self._append(first)
         except BaseException:
             self.close()
             raise
@@ -47,23 +59,27 @@ class RecordWriter:
         """The events that a resumed file holds beyond those written so far."""
         return (_EVENT.validate_python(fields) for fields in map(_fields, self._ahead) if "kind" in fields)
 
-    def write(self, events: Iterable[Event]) -> None:
-        self._append([_line(_plain(event)) for event in events])
+    def write(self, events: list[Event]) -> None:
+        try:
+            lines = _encode(starmap(_Line, events))
+        except TypeError:  # An agent's trace can hold anything, such as arrays.
+            lines = _encode(starmap(_Line, _plain(events)))
+        (self._append if self._ahead else self._file.append)(lines)
 
     def finish(self, outcome: Outcome) -> None:
-        self._append([_line({"result": asdict(outcome)})])
+        self._append(_encode([{"result": outcome}]))
         self.close()
 
     def close(self) -> None:
         self._file.close()
 
-    def _append(self, lines: list[bytes]) -> None:
-        known = min(len(lines), len(self._ahead))
-        for line in lines[:known]:
+    def _append(self, lines: bytes) -> None:
+        while lines and self._ahead:
+            line, _, lines = lines.partition(b"\n")
             if _fields(line) != _fields(recorded := self._ahead.popleft()):
                 found, made = (text.decode(errors="replace")[:200].strip() for text in (recorded, line))
                 raise RecordError(f"{self.path} cannot be resumed: it has {found}, where the game now gives {made}")
-        self._file.append(b"".join(lines[known:]))
+        self._file.append(lines)
 
 
 def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
@@ -97,24 +113,16 @@ def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
     yield Episode(header, events, outcome, str(path))
 
 
-def _line(value: Any) -> bytes:
-    return to_json(value, fallback=_as_json, inf_nan_mode="null") + b"\n"
-
-
-def _fields(line: bytes) -> dict[str, Any]:
-    return from_json(line)
+def _plain(value: Any) -> Any:
+    return from_json(to_json(value, fallback=_as_json, inf_nan_mode="null"))
 
 
 def _as_json(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _plain(event: Event) -> dict[str, Any]:
-    kind, round, seat, data, visible_to = event
-    fields = {"kind": kind, "round": round, "seat": seat, "data": data}
-    if visible_to is not None:
-        fields["visible_to"] = visible_to
-    return fields
+def _fields(line: bytes) -> dict[str, Any]:
+    return from_json(line)
 
 
 def _is_whole(line: str) -> bool:

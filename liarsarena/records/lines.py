@@ -20,7 +20,7 @@ class LineFile:
     def append(self, lines: bytes) -> None:
         """Hand all of `lines` to the system, or none."""
         try:
-            written = 0
+            written = self._file.write(lines)
             while written < len(lines):
                 written += self._file.write(lines[written:])
         except OSError as error:

@@ -14,7 +14,7 @@ class Talker:
     name = "Zoë 玩家"
 
     def act(self, decision):
-        return la.Choice(decision.legal_moves[-1], "line one\nline\u2028two", trace=({"tokens": np.int64(3)},))
+        return la.Choice(decision.legal_moves[-1], "line one\nline\u2028two", trace=({"tokens": np.int64(3), True: 1},))
 
 
 def record(folder, seed=0, **settings):
@@ -47,6 +47,18 @@ def test_any_aec_loop_is_recorded_whole_and_reruns(game, settings, tmp_path):
         assert [verdict.status for verdict in verify(env.path)] == ["match"]
 
 
+@pytest.mark.parametrize(("game", "settings"), tables(compiled_only=True), ids=str)
+def test_an_action_index_is_recorded_as_the_move_that_it_stands_for(game, settings, tmp_path):
+    by_index, by_move = (la.wrappers.Recorder(la.make(game, **settings), tmp_path / name) for name in "ab")
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        by_index.reset(seed=seed), by_move.reset(seed=seed)
+        while not by_index.is_over:
+            action = rng.choice(by_index.last()[0]["action_mask"].nonzero()[0])
+            by_index.step(action), by_move.step(by_move.resolve(action))
+        assert by_index.path.read_bytes() == by_move.path.read_bytes()
+
+
 def test_the_tables(tmp_path):
     env = la.wrappers.Recorder(la.poker_v0(num_players=3, max_hands=2), tmp_path)
     outcomes = [la.play(env, ["tight", "tight", Talker()], seed=seed) for seed in range(2)]
@@ -56,7 +68,7 @@ def test_the_tables(tmp_path):
     assert run.results["place"].tolist() == [place for outcome in outcomes for place in outcome.places]
     talker = run.decisions.query("player == 'Zoë 玩家'").iloc[0]
     assert (talker["reasoning"], talker["source"]) == ("line one\nline\u2028two", "agent")
-    assert [{"tokens": 3}] in [data.get("trace") for data in run.events["data"]]
+    assert [{"tokens": 3, "true": 1}] in [data.get("trace") for data in run.events["data"]]
 
 
 def test_it_reruns_from_its_cards_without_the_seed(tmp_path):
@@ -173,12 +185,13 @@ def test_it_records_through_pettingzoos_wrappers(tmp_path):
     assert next(verify(env.path)).status == "match"
 
 
-def test_play_on_the_bare_env_stays_out_of_the_record(tmp_path):
+@pytest.mark.parametrize("seed", [0, 1])
+def test_play_on_the_bare_env_stays_out_of_the_record(tmp_path, seed):
     bare = la.poker_v0()
     env = la.wrappers.Recorder(bare, tmp_path)
     env.reset(seed=0)
     before = env.path.read_bytes()
-    bare.reset(seed=1)
+    bare.reset(seed=seed)
     with pytest.raises(RuntimeError, match="not being recorded"):
         env.step(1)
     env.close()
