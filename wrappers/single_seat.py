@@ -12,12 +12,12 @@ from gymnasium.spaces import Discrete
 from liarsarena.core.agent import Agent, Decision, Observation
 from liarsarena.core.checks import whole_number
 from liarsarena.core.drivers import MAX_EMPTY_EPISODES
-from liarsarena.core.env import RENDER_MODES
 from liarsarena.core.kernel_state import Array
 from liarsarena.core.loop import agent_name, checked_agent, distinct_names, let_reflect
 from liarsarena.core.moves import DEFAULT_MOVE, Action, Choice, IllegalMove
 from liarsarena.core.registry import make
 from liarsarena.core.seeds import derive_seed
+from liarsarena.core.turns import RENDER_MODES
 
 Opponents: TypeAlias = Agent | str | Sequence[Agent | str]
 """One agent or name for all the other seats, or one for each, clockwise from the learner."""

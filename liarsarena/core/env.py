@@ -1,18 +1,14 @@
 """The AEC environment that every game extends. It assumes nothing about where the rules run."""
 
-import copy
 import operator
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-from gymnasium.spaces import Dict
-from pettingzoo import AECEnv
-
-from liarsarena.core.agent import Briefing, Decision, Observation, Tool
+from liarsarena.core.agent import Briefing, Decision, Tool
 from liarsarena.core.checks import is_slip, unknown
 from liarsarena.core.events import (
     CONTEXT,
@@ -31,10 +27,9 @@ from liarsarena.core.moves import DEFAULT_MOVE, Action, Choice, IllegalMove, Mov
 from liarsarena.core.search import best_matches
 from liarsarena.core.seeds import checked_seed, derive_seed
 from liarsarena.core.settings import GameSettings
-from liarsarena.core.spaces import MaskedDiscrete
-from liarsarena.core.view import View, seat_names
+from liarsarena.core.turns import TurnEnv
+from liarsarena.core.view import View
 
-RENDER_MODES = ["ansi", "human"]
 MAX_TALK = 500
 """Characters of table talk that reach the other seats."""
 
@@ -48,7 +43,7 @@ class Outcome:
     truncated: bool = False
 
 
-class GameEnv(AECEnv, ABC):
+class GameEnv(TurnEnv):
     """A turn-based game of hidden information.
 
     A game fills in the abstract methods. Its `_begin` and `_apply` log events with `_log.add`, pay with `_pay`, and
@@ -68,22 +63,12 @@ class GameEnv(AECEnv, ABC):
     """Kinds of event that belong to an agent rather than to the game."""
 
     def __init__(self, *, render_mode: str | None = None, **settings: Any) -> None:
-        if render_mode not in (None, *RENDER_MODES):
-            raise ValueError(unknown("render_mode", render_mode, RENDER_MODES))
-        self.render_mode = render_mode
-        self.metadata = {"name": f"{self.game}_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.settings: Any = self.settings_type.parse(settings)
-        self.possible_agents: list[str] = seat_names(self.settings.num_players)
-        self.agents: list[str] = []
-        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._zeros = dict.fromkeys(self.possible_agents, 0.0)
-        self._falses = dict.fromkeys(self.possible_agents, False)
-        self._trues = dict.fromkeys(self.possible_agents, True)
+        super().__init__(f"{self.game}_v0", self.settings.num_players, render_mode)
         self.logs_every_decision = False
         """Otherwise only a Choice is logged as a decision."""
         self._log = EventLog()
         self._seed: int | None = None
-        self._started = self._playing = self._paid = self._truncated = False
 
     # What a game provides.
 
@@ -91,10 +76,6 @@ class GameEnv(AECEnv, ABC):
     @abstractmethod
     def round(self) -> int:
         """The number of the hand, round or turn in play, from 1."""
-
-    @property
-    @abstractmethod
-    def num_actions(self) -> int: ...
 
     @abstractmethod
     def rules(self) -> str:
@@ -155,9 +136,6 @@ class GameEnv(AECEnv, ABC):
         return {}
 
     @abstractmethod
-    def _observation_space(self) -> Dict: ...
-
-    @abstractmethod
     def _begin(self, seed: int, options: Mapping[str, Any]) -> None:
         """Deal a new episode. Check `options`, then call `_open`, before changing anything."""
 
@@ -165,16 +143,18 @@ class GameEnv(AECEnv, ABC):
     def _offer(self) -> tuple[Move, ...]:
         """The legal moves of the seat to act."""
 
-    @abstractmethod
     def _resolve(self, move: Move | int) -> Move:
-        """The exact legal move that is meant, with its id, or IllegalMove."""
+        """The exact legal move that is meant, with its id, or IllegalMove. Moves with a range need their own."""
+        offers = self._offer()
+        for offer in offers:
+            if move in (offer, offer.id):
+                return offer
+        meant = move if isinstance(move, Move) else f"action {move}"
+        raise IllegalMove(f"{meant!s:.200} is not legal now: the moves are {', '.join(map(str, offers))}")
 
     @abstractmethod
     def _apply(self, move: Move) -> None:
         """Make a move that `_resolve` returned."""
-
-    @abstractmethod
-    def _observe(self, seat: int) -> Observation: ...
 
     @abstractmethod
     def _view(self, seat: int, to_act: int | None, history: tuple[Event, ...]) -> View: ...
@@ -191,7 +171,7 @@ class GameEnv(AECEnv, ABC):
     def _redeal(self, seat: int, seed: int, events: list[Event]) -> list[Event]:
         """Draw afresh all that `seat` cannot know, from `seed` alone. Return this round's `events` to match."""
 
-    # PettingZoo's interface. Its own helpers for `last`, `agent_iter` and dead steps cost more than a game does.
+    # The rest of PettingZoo's interface.
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Start an episode. Without a seed, its seed follows from the last episode's."""
@@ -214,42 +194,6 @@ class GameEnv(AECEnv, ABC):
         self._clear_rewards()
         self._apply(move)
 
-    def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
-        if not self.agents:
-            raise RuntimeError("no episode is in play: call reset()")
-        agent = self.agent_selection
-        return (
-            self._observe(self._seats[agent]) if observe else None,
-            self._cumulative_rewards[agent],
-            self.terminations[agent],
-            self.truncations[agent],
-            self.infos[agent],
-        )
-
-    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
-        if not self._started:
-            raise RuntimeError("call reset() first")
-        while self.agents and max_iter > 0:
-            max_iter -= 1
-            yield self.agent_selection
-
-    def observe(self, agent: str) -> Observation:
-        return self._observe(self.seat_of(agent))
-
-    @cached_property
-    def observation_spaces(self) -> dict[str, Dict]:
-        return {agent: self._observation_space() for agent in self.possible_agents}
-
-    @cached_property
-    def action_spaces(self) -> dict[str, MaskedDiscrete]:
-        return {agent: MaskedDiscrete(self.num_actions) for agent in self.possible_agents}
-
-    def observation_space(self, agent: str) -> Dict:
-        return self.observation_spaces[agent]
-
-    def action_space(self, agent: str) -> MaskedDiscrete:
-        return self.action_spaces[agent]
-
     def render(self) -> str | None:
         """The table as the selected seat sees it: printed in `human` mode, and otherwise returned."""
         text = str(self.view(self.agent_selection if self._started else self.possible_agents[0]))
@@ -257,9 +201,6 @@ class GameEnv(AECEnv, ABC):
             return text
         print(text, end="\n\n")
         return None
-
-    def close(self) -> None:
-        """There is nothing to release."""
 
     # What every game adds to it.
 
@@ -269,17 +210,6 @@ class GameEnv(AECEnv, ABC):
         if self._seed is None:
             raise RuntimeError("call reset() first")
         return self._seed
-
-    @property
-    def is_over(self) -> bool:
-        return self._started and not self._playing
-
-    def seat_of(self, agent: str) -> int:
-        if not self._started:
-            raise RuntimeError("call reset() first")
-        if agent not in self._seats:
-            raise ValueError(f"unknown agent {agent!r}: the seats are {', '.join(self.possible_agents)}")
-        return self._seats[agent]
 
     def legal_moves(self) -> tuple[Move, ...]:
         """What the seat to act may do."""
@@ -337,20 +267,13 @@ class GameEnv(AECEnv, ABC):
     def outcome(self) -> Outcome:
         """Rewards and places, final once the episode is over. Seats that tie share the better place."""
         rewards, keys = self._standings()
-        places = tuple(1 + sum(other > key for other in keys) for key in keys)
-        return Outcome(tuple(map(float, rewards)), places, self._truncated)
+        order = sorted(keys, reverse=True)
+        return Outcome(tuple(map(float, rewards)), tuple([order.index(key) + 1 for key in keys]), self._truncated)
 
     def clone(self) -> Self:
         """An independent game with the same future. It shares the spaces, and never renders by itself."""
-        log = EventLog(self._whole_log().events)
-        twin = object.__new__(type(self))
-        twin.__dict__.update(vars(self), _log=log, logs_every_decision=False, agents=self.agents.copy())
-        if self.render_mode == "human":
-            twin.render_mode = None
-        if self._started:
-            for name in ("rewards", "_cumulative_rewards", "terminations", "truncations"):
-                setattr(twin, name, getattr(self, name).copy())
-            twin.infos = {agent: copy.deepcopy(info) if info else {} for agent, info in self.infos.items()}
+        twin = self._twin()
+        twin._log, twin.logs_every_decision = EventLog(self._whole_log().events), False
         twin._copy_state()
         return twin
 
@@ -388,42 +311,8 @@ class GameEnv(AECEnv, ABC):
         return self._log
 
     def _open(self) -> None:
-        self.agents = self.possible_agents.copy()
-        self.rewards: dict[str, float] = self._zeros.copy()
-        self._cumulative_rewards: dict[str, float] = self._zeros.copy()
-        self.terminations: dict[str, bool] = self._falses.copy()
-        self.truncations: dict[str, bool] = self._falses.copy()
-        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self._started = self._playing = True
-        self._paid = self._truncated = False
+        TurnEnv._open(self)
         self._log.events.clear()
-
-    def _select(self, seat: int) -> None:
-        self.agent_selection: str = self.possible_agents[seat]
-        if self.render_mode == "human":
-            self.render()
-
-    def _pay(self, rewards: Sequence[float]) -> None:
-        """Set this step's rewards, by seat."""
-        owed, paid = self._cumulative_rewards, self.rewards
-        for seat, agent in enumerate(self.possible_agents):
-            paid[agent] = reward = rewards[seat]
-            owed[agent] += reward
-        self._paid = True
-
-    def _finish(self, truncated: bool = False) -> None:
-        """End the episode for all seats together."""
-        if truncated:
-            self.truncations = self._trues.copy()
-        else:
-            self.terminations = self._trues.copy()
-        self._playing, self._truncated = False, truncated
-        self._select(0)
-
-    def _clear_rewards(self) -> None:
-        if self._paid:
-            self.rewards = dict.fromkeys(self.agents, 0.0)
-            self._paid = False
 
     def _tell(self, move: Move, choice: Choice | None) -> None:
         seat, round = self._seats[self.agent_selection], self.round
@@ -431,17 +320,3 @@ class GameEnv(AECEnv, ABC):
         if choice and choice.talk and self.has_talk:
             events.append(Event(TALK, round, seat, {"text": choice.talk[:MAX_TALK]}))
         self._whole_log().add(events)
-
-    def _retire(self, action: Action | None) -> None:
-        agents = self.agents
-        if not agents:
-            raise RuntimeError("no episode is in play: call reset()")
-        if action is not None:
-            raise IllegalMove("the episode is over: the only action left is None")
-        agent = agents.pop(0)
-        del self.terminations[agent], self.truncations[agent], self.infos[agent]
-        del self.rewards[agent], self._cumulative_rewards[agent]
-        if self._paid:
-            self._clear_rewards()
-        if agents:
-            self.agent_selection = agents[0]

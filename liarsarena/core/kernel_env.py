@@ -1,8 +1,9 @@
 """The AEC environment of a game whose rules are kernels: a step is one compiled call."""
 
+import struct
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, ClassVar
 
@@ -28,9 +29,12 @@ from liarsarena.core.kernel_state import ENTRY, LOG, LOG_ENTRIES, TRUNCATED, Arr
 from liarsarena.core.moves import Action, Move
 from liarsarena.core.seeds import checked_seed
 from liarsarena.core.spaces import masked_observations
+from liarsarena.core.turns import TurnEnv
 
 NO_SCRIPT = np.zeros((0, 0), np.int8)
 _INDEX_TYPES = frozenset({int, np.int64, np.int32})
+_ENTRY_BYTES = ENTRY.itemsize
+_unpack = struct.Struct("".join(ENTRY[field].char for field in range(len(ENTRY)))).iter_unpack  # Quicker than NumPy.
 _KEPT_CHUNKS = 2 * KEPT_EVENTS // LOG_ENTRIES
 
 
@@ -77,9 +81,15 @@ class KernelEnv(GameEnv):
     def _encode(self, move: Move) -> tuple[int, int]:
         """The `action` and `detail` of a resolved move."""
 
+    @staticmethod
     @abstractmethod
-    def _decode(self, entries: list[tuple[Any, ...]]) -> list[Event]:
+    def _decode(entries: Iterable[tuple[Any, ...]]) -> list[Event]:
         """Compact log entries as events."""
+
+    @staticmethod
+    @abstractmethod
+    def _decision_behind(news: list[Event]) -> Event:
+        """The decision event of the action index that led to these events. It saves resolving the move."""
 
     @abstractmethod
     def _reshuffle(self, seat: int, events: list[Event]) -> list[Event]:
@@ -99,7 +109,10 @@ class KernelEnv(GameEnv):
         if not self._playing:
             self._retire(action)
             return
-        if type(action) in _INDEX_TYPES and not self.logs_every_decision:
+        if type(action) in _INDEX_TYPES:
+            is_told = self.logs_every_decision
+            if is_told and (self._count[0] or self._chunks):
+                self._whole_log()
             try:
                 actor, paid = self._drive(
                     self.table, self._state, self._entries, self._script, self._observation, self._mask, self._payment,
@@ -108,6 +121,9 @@ class KernelEnv(GameEnv):
             except OverflowError:
                 actor, paid = REFUSED, False
             if actor != REFUSED:
+                if is_told:
+                    events = self._decode(_unpack(self._take_entries()))
+                    self._log.add([self._decision_behind(events), *events])
                 self._cumulative_rewards[self.agent_selection] = 0.0
                 if self._paid:
                     self._clear_rewards()
@@ -185,7 +201,8 @@ class KernelEnv(GameEnv):
         elif self._log.feeds:
             self._whole_log()
         self._chunks.clear()
-        GameEnv._open(self)
+        self._log.events.clear()
+        TurnEnv._open(self)
 
     def _apply(self, move: Move) -> None:
         self._run(PLAY, *self._encode(move))
@@ -205,21 +222,24 @@ class KernelEnv(GameEnv):
             return
         if len(self._chunks) == _KEPT_CHUNKS:
             self._log.events.clear()  # The oldest chunk is about to go, and these are older still.
-        self._chunks.append(self._written[: self._count.item()].tobytes())
+        self._chunks.append(self._take_entries().tobytes())
+
+    def _take_entries(self) -> memoryview:
+        """Empty the kernels' log. The view is good until the next step."""
+        entries = self._written[: self._count[0] * _ENTRY_BYTES]
         self._count[0] = 0
+        return entries
 
     def _whole_log(self) -> EventLog:
         while self._chunks:
-            self._log.add(self._decode(np.frombuffer(self._chunks.popleft(), ENTRY).tolist()))
-        if count := self._count.item():
-            self._log.add(self._decode(self._written[:count].tolist()))
-            self._count[0] = 0
+            self._log.add(self._decode(_unpack(self._chunks.popleft())))
+        if self._count[0]:
+            self._log.add(self._decode(_unpack(self._take_entries())))
         return self._log
 
     def _copy_state(self) -> None:
-        self._state = np.frombuffer(
-            bytearray(self._state.tobytes()), self._state.dtype
-        )  # Far quicker than field by field.
+        # Far quicker than `copy`, which goes field by field.
+        self._state = np.frombuffer(bytearray(self._state.tobytes()), self._state.dtype)
         self._observation, self._mask = self._observation.copy(), self._mask.copy()
         self._attach()
 
@@ -227,7 +247,7 @@ class KernelEnv(GameEnv):
         """Make the parts that a copy neither shares nor pickles."""
         self._entries = np.empty(1, LOG)
         self._entries["enabled"] = True
-        self._count, self._written = self._entries["count"], self._entries["entries"][0]
+        self._count, self._written = self._entries["count"].data, self._entries["entries"][0].view(np.uint8).data
         self._count[0] = 0
         self._chunks: deque[bytes] = deque(maxlen=_KEPT_CHUNKS)
         self._payment = np.zeros(len(self.possible_agents))
