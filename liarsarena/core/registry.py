@@ -62,7 +62,7 @@ def agent_names(game: str) -> list[str]:
 
 def game_type(name: str) -> "type[GameEnv]":
     if name not in _games:
-        raise ValueError(unknown("game", name, _games))
+        _import_installed_game(name)
     return _load(_games[name])
 
 
@@ -92,6 +92,17 @@ def agent_factory(name: str, game: str) -> "Callable[[], Agent]":
 
 def is_checkpoint(agent: object) -> bool:
     return isinstance(agent, str) and agent.lower().endswith(".npz")
+
+
+def _import_installed_game(name: str) -> None:
+    """Another package lists its game as an entry point, whose module registers it."""
+    from importlib.metadata import entry_points
+
+    installed = entry_points(group="liarsarena.games")
+    for entry in installed.select(name=name):
+        entry.load()
+    if name not in _games:
+        raise ValueError(unknown("game", name, [*_games, *installed.names - {name, *_games}]))
 
 
 def _agents_of(game: str) -> dict[str, Any]:
