@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The tests need only the CPU build.
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test test-model slow examples lint bench
+.PHONY: demo test test-model slow examples installs lint bench
 
 demo: $(VENV)/.base
 	$(BIN)/liarsarena run
@@ -18,11 +18,16 @@ test: $(VENV)/.dev
 test-model: $(VENV)/.dev
 	$(BIN)/pytest tests/llm/test_real_model.py
 
-slow: $(VENV)/.dev examples
+slow: $(VENV)/.dev examples installs
 	LIARSARENA_SLOW=1 $(BIN)/pytest --numprocesses auto
 
 examples:
 	PYTHON=$(PYTHON) EXAMPLE_VENVS=$(abspath $(VENV))/examples examples/run_all
+
+# Installs the last commit. OLDEST_PYTHON and NEWEST_PYTHON name other interpreters than this one.
+installs: $(VENV)/.dev
+	$(INSTALL) uv
+	$(BIN)/pytest tests/installs.py
 
 # mypy cannot follow the folders' mapping into one package, so it checks an installed copy.
 lint: $(VENV)/.dev

@@ -24,14 +24,32 @@ def python(program, cwd):
     return subprocess.check_output([sys.executable, "-c", program], cwd=cwd, text=True).strip()
 
 
-def test_every_module_and_data_file_reaches_the_wheel(tmp_path):
+@pytest.fixture
+def wheel(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("build")
     for name in FOLDERS:
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, tmp_path)
     python("from setuptools.build_meta import build_wheel; build_wheel('dist')", tmp_path)
-    (wheel,) = (tmp_path / "dist").iterdir()
+    return next(tmp_path.glob("dist/*.whl"))
+
+
+def test_the_wheel_holds_every_file_and_runs_away_from_the_checkout(wheel, tmp_path, monkeypatch):
     assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name} == set(SOURCES)
+    site = tmp_path / "site"
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index", "--no-compile"]
+    subprocess.run([*pip, "--target", site, wheel], check=True)
+    for name, source in SOURCES.items():  # Lend it the kernels that are compiled already. `make installs` starts cold.
+        shutil.copystat(source, site / name)
+        for compiled in source.parent.glob(f"__pycache__/{source.stem}.*.nb[ic]"):
+            (site / name).with_name("__pycache__").mkdir(exist_ok=True)
+            shutil.copy(compiled, (site / name).with_name("__pycache__"))
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    assert python("import liarsarena.envs as envs; print(envs.__file__)", tmp_path).startswith(str(site))
+    subprocess.run([site / "bin/liarsarena", "run", "--episodes", "2", "--out", "out"], cwd=tmp_path, check=True)
+    assert len(la.load(tmp_path / "out").results) == 2 * 7
+    assert (tmp_path / "out/report.html").exists()
 
 
 def test_imports_run_one_way():

@@ -6,10 +6,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from liarsarena.core.agent import Notes
 from liarsarena.core.events import NOTE, Event
+from liarsarena.core.files import read_text
 from liarsarena.core.seeds import derive_seed
 from liarsarena.core.settings import explain
 from liarsarena.records.lines import replace_file
@@ -19,6 +20,7 @@ MAX_NOTES = 16_000
 STORE_NAME = "lifetime.store"
 """The store's file within a run's folder."""
 TEXT_SUFFIXES = (".txt", ".md")
+MAX_TEXT_MIB, MAX_STORE_MIB = 1, 256
 
 Seeding: TypeAlias = Literal["fresh", "normal", "past"]
 Consolidation: TypeAlias = Callable[[Notes, Notes], Notes]
@@ -32,6 +34,8 @@ def keep_latest(lifetime: Notes, latest: Notes) -> Notes:
 
 
 class Life(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # A misspelt field would lose its notes.
+
     latest: Notes = Notes()
     """As the player's last episode ended."""
     consolidated: Notes = Notes()
@@ -40,6 +44,8 @@ class Life(BaseModel):
 class Lifetime(BaseModel):
     """The lifetime store. It keeps the aliases too, since the notes speak in them."""
 
+    model_config = ConfigDict(extra="forbid")
+
     format: Literal["liarsarena-lifetime"]
     aliases: dict[str, str] = {}
     players: dict[str, Life] = {}
@@ -47,6 +53,15 @@ class Lifetime(BaseModel):
     """A digest of each deal on which notes were written."""
     briefing: str = ""
     """The notebook of a player who has none of its own."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len(set(self.aliases.values())) < len(self.aliases):
+            raise ValueError("two players have the same alias")
+        notes = [notes for life in self.players.values() for notes in (life.latest, life.consolidated)]
+        if max(len(text or "") for text in (self.briefing, *(one.notebook for one in notes))) > MAX_NOTES:
+            raise ValueError(f"a notebook holds at most {MAX_NOTES:,} characters")
+        return self
 
     @classmethod
     def blank(cls) -> Self:
@@ -58,19 +73,15 @@ class Lifetime(BaseModel):
         file = Path(path).expanduser()
         file = file / STORE_NAME if file.is_dir() else file
         try:
-            text = file.read_text("utf-8-sig")
             if file.suffix.lower() not in TEXT_SUFFIXES:
-                return cls.model_validate_json(text)
+                return cls.model_validate_json(read_text(file, MAX_STORE_MIB))
+            text = read_text(file, MAX_TEXT_MIB)
         except FileNotFoundError:
             raise FileNotFoundError(f"there are no notes to read: {file} does not exist") from None
-        except UnicodeDecodeError:
-            raise ValueError(f"{file} is not UTF-8 text: save it as UTF-8") from None
         except ValidationError as error:
             raise ValueError(f"{file} is not a lifetime store: {explain(error)}") from None
         if not (text := text.strip()):
             raise ValueError(f"{file} is empty, so it holds no notes to start from")
-        if "\0" in text:
-            raise ValueError(f"{file} holds NUL characters: save it as plain UTF-8 text")
         if len(text) > MAX_NOTES:
             raise ValueError(f"{file} has {len(text):,} characters, and a notebook holds at most {MAX_NOTES:,}")
         return cls(format="liarsarena-lifetime", briefing=text)

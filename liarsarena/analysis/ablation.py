@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
+from pydantic import TypeAdapter, ValidationError
 
 from liarsarena.analysis.significance import Difference, paired_test
 from liarsarena.core.checks import unknown
+from liarsarena.core.settings import explain
 from liarsarena.records.episode import Episode
+
+PLAN = "ablation.manifest"
+"""Beside the conditions' folders: how many episodes each is to play, by name, as JSON."""
 
 _KEYS = ["condition", "player", "measure"]
 
@@ -15,6 +20,24 @@ _KEYS = ["condition", "player", "measure"]
 def condition_of(episode: Episode) -> str:
     """The condition on record, or else the name of the run's folder."""
     return str(episode.header.tags.get("condition") or Path(episode.origin).absolute().parent.name)
+
+
+def planned_episodes(episodes: Sequence[Episode]) -> int:
+    """How many their runs set out to play. Where all that an ablation has played is here, that is its whole plan."""
+    tags = {Path(one.origin).absolute().parent: one.header.tags for one in episodes if "planned" in one.header.tags}
+    planned = {folder: tagged["planned"] for folder, tagged in tags.items()}
+    for home in {folder.parent for folder, tagged in tags.items() if tagged.get("condition") == folder.name}:
+        absent = {home / name: count for name, count in _plan(home / PLAN).items() if home / name not in tags}
+        if not any(file.stat().st_size for folder in absent for file in folder.glob("episode-*")):
+            planned |= absent
+    return sum(planned.values())
+
+
+def _plan(path: Path) -> dict[str, int]:
+    try:
+        return TypeAdapter(dict[str, int]).validate_json(path.read_bytes()) if path.exists() else {}
+    except ValidationError as error:
+        raise ValueError(f"{path} is damaged: {explain(error)}") from None
 
 
 def differences(episodes: Sequence[Episode], results: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:

@@ -7,11 +7,13 @@ from contextlib import closing
 from os import PathLike
 from pathlib import Path
 
+from liarsarena.analysis.ablation import PLAN
 from liarsarena.arena.conditions import baselines
 from liarsarena.arena.config import ArenaConfig
 from liarsarena.arena.folder import LEDGER, claimed, seed_for
 from liarsarena.arena.runner import Tournament
 from liarsarena.llm.ledger import Ledger
+from liarsarena.records.lines import replace_file
 
 
 class Ablation:
@@ -33,6 +35,9 @@ class Ablation:
             if entry.name not in self.tournaments and (entry.is_dir() or entry.name.startswith("episode-")):
                 raise FileExistsError(f"{self.folder} holds {entry.name}, which is no condition: choose a new folder")
         spent = {name: _spent(tournament) for name, tournament in self.tournaments.items()}
+        self.folder.mkdir(parents=True, exist_ok=True)
+        plan = {name: len(tournament.fixtures) for name, tournament in self.tournaments.items()}
+        replace_file(self.folder / PLAN, json.dumps(plan, indent=1).encode())
         for name, tournament in self.tournaments.items():
             tournament.spent_elsewhere = sum(cost for other, cost in spent.items() if other != name)
             yield name, tournament

@@ -1,19 +1,20 @@
 """What `arena.toml` may say."""
 
 import pkgutil
-import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeAlias, get_args
 
+import rtoml
 from pydantic import Field, PlainValidator, SerializeAsAny, field_validator, model_validator
 
 from liarsarena.analysis.poker.panel import Judge, check_panel
 from liarsarena.arena.conditions import Condition, baselines
 from liarsarena.core.checks import unknown
 from liarsarena.core.env import GameEnv
+from liarsarena.core.files import read_text
 from liarsarena.core.loop import distinct_names
 from liarsarena.core.registry import default_field, game_type, is_checkpoint, make
 from liarsarena.core.settings import Settings, Whole
@@ -23,6 +24,7 @@ from liarsarena.wrappers.memory import RECENT_EVENTS
 
 MAX_EPISODES = 10**6
 MAX_PLAYERS = 1000
+MAX_CONFIG_MIB = 1
 
 Name = Annotated[str, Field(min_length=1, max_length=100)]
 Count = Annotated[Whole, Field(ge=1, le=1024)]
@@ -192,9 +194,10 @@ def _with_shared(player: Any, shared: Mapping[str, Any]) -> Any:
 def read_config(path: Path) -> dict[str, Any]:
     """The file's values, with its paths taken from the file's own folder."""
     try:
-        values = tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise ValueError(f"{path} is not valid TOML in UTF-8: {error}") from None
+        values = rtoml.loads(read_text(path.expanduser(), MAX_CONFIG_MIB))
+    except rtoml.TomlParsingError as error:
+        advice = ". Put a Windows path in single quotes" * ("escape" in str(error) or "unicode" in str(error))
+        raise ValueError(f"{path} is not valid TOML: {error}{advice}") from None
     if not values:
         raise ValueError(f"{path} is empty: list the players in it, or leave it out for the default tournament")
     conditions = values["conditions"] if isinstance(values.get("conditions"), list) else []

@@ -66,9 +66,12 @@ def seed_for(folders: Iterable[Path]) -> int:
 
 def _read(folder: Path) -> Any:
     try:
-        return json.loads((folder / MANIFEST).read_bytes())
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if not (isinstance(manifest, dict) and isinstance(manifest.get("seed"), int)):
+            raise ValueError("it has no seed")
     except ValueError as error:
         raise ValueError(f"{folder / MANIFEST} is damaged: {error}") from None
+    return manifest
 
 
 def _changes(old: Any, new: Any, where: str = "") -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from numbers import Integral
 from typing import Any
 
@@ -9,6 +10,8 @@ RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 CARD_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 DECK_SIZE = len(CARD_NAMES)
+MAX_CARD_TEXT = 1000
+"""Characters in a text of cards, and items in a sequence of them."""
 
 Cards = str | Iterable[Any]
 """Text, or a sequence of texts and card numbers."""
@@ -25,9 +28,11 @@ def parse_cards(text: Cards) -> tuple[int, ...]:
         cards = _read(text)
     else:
         try:
-            items = list(text)
+            items = list(islice(text, MAX_CARD_TEXT + 1))
         except TypeError:
             raise ValueError(f"cards must be text such as 'As Kd', or a sequence of cards, not {text!r}") from None
+        if len(items) > MAX_CARD_TEXT:
+            raise ValueError(f"a sequence of cards has at most {MAX_CARD_TEXT:,} items")
         cards = [card for item in items for card in (_read(item) if isinstance(item, str) else [_checked(item)])]
     if len(set(cards)) < len(cards):
         repeated = next(card for place, card in enumerate(cards) if card in cards[:place])
@@ -46,11 +51,13 @@ def with_suit_letters(text: str) -> str:
 
 
 def _read(text: str) -> list[int]:
+    if len(text) > MAX_CARD_TEXT:
+        raise ValueError(f"a text of cards has at most {MAX_CARD_TEXT:,} characters, not {len(text):,}")
     cards = []
     for written in _WRITTEN_CARD.findall(with_suit_letters(text)):
         card = _NUMBERS.get(written.lower().replace("10", "t"))
         if card is None:
-            raise ValueError(f"bad card {written!r} in {text!r}: write a rank of {RANKS}, then a suit of {SUITS}")
+            raise ValueError(f"bad card {written!r} in {text!r:.200}: write a rank of {RANKS}, then a suit of {SUITS}")
         cards.append(card)
     return cards
 

@@ -12,6 +12,8 @@ from liarsarena.cards.evaluator import CARD_BITS
 from liarsarena.cards.notation import DECK_SIZE, RANKS, Cards, format_cards, parse_cards, with_suit_letters
 
 LEAST_WEIGHT = 1e-9
+MAX_RANGE_TEXT = 50_000
+"""Characters. Every hand written out, each with a weight of 17 digits, takes 34,000."""
 HOLE_COUNT = DECK_SIZE * (DECK_SIZE - 1) // 2
 
 Hole = tuple[int, int]
@@ -46,7 +48,9 @@ class Range:
         """The hands that hold no card of the mask `blocked`."""
         free = self.masks & blocked == 0
         if not free.any():
-            raise ValueError(f"every hand in {self.name!r} needs a card that is on the board, dead or in another hand")
+            raise ValueError(
+                f"every hand in {self.name!r:.200} needs a card that is on the board, dead or in another hand"
+            )
         return Range(self.name, self.cards[free], self.masks[free], self.weights[free])
 
 
@@ -57,18 +61,20 @@ def parse_range(hands: Cards) -> Range:
 
 @lru_cache(maxsize=4096)
 def _parse_text(text: str) -> Range:
+    if len(text) > MAX_RANGE_TEXT:
+        raise ValueError(f"a range has at most {MAX_RANGE_TEXT:,} characters, not {len(text):,}")
     plain = with_suit_letters(text).lower()
     weights: dict[Hole, float] = {}
-    for item in _items(plain):
+    for item in reversed(dict.fromkeys(reversed(_items(plain)))):  # Only the last of equal items counts.
         hands, has_weight, weight = item.partition(":")
         try:
             holes = _holes(hands.replace("10", "t"))
             weights.update(dict.fromkeys(holes, _weight(weight) if has_weight else 1.0))
         except ValueError as error:
-            raise ValueError(f"cannot read {item!r} in {text!r}: {error}") from None
+            raise ValueError(f"cannot read {item!r:.80} in {text!r:.200}: {error}") from None
     holes = sorted(hole for hole, weight in weights.items() if weight)
     if not holes:
-        raise ValueError(f"the range {text!r} is empty")
+        raise ValueError(f"the range {text!r:.200} is empty")
     cards = np.array(holes, np.uint8)
     is_random = len(holes) == HOLE_COUNT and len(set(weights.values())) == 1
     arrays = cards, np.array(CARD_BITS)[cards].sum(axis=1), np.array([weights[hole] for hole in holes])
@@ -78,7 +84,7 @@ def _parse_text(text: str) -> Range:
 
 
 def _items(text: str) -> list[str]:
-    words = re.sub(r"\s*([-:])\s*", r"\1", text).replace(",", " ").split()
+    words = re.sub(" ?([-:]) ?", r"\1", " ".join(text.split())).replace(",", " ").split()
     is_spaced_hand = words and all(_CARD.fullmatch(word) for word in words)
     return ["".join(words)] if is_spaced_hand else words
 

@@ -6,16 +6,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, TemplateError, meta, nodes
+from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError, meta, nodes
 from jinja2.sandbox import SandboxedEnvironment
 
 from liarsarena.core.agent import Briefing, Decision, Recall, Reflection
 from liarsarena.core.checks import unknown
+from liarsarena.core.files import read_text
 from liarsarena.core.menu import Menu, is_sized
 from liarsarena.core.moves import Move
 from liarsarena.core.narration import quoted
 from liarsarena.core.view import seat_names
 
+MAX_TEMPLATE_MIB = 1
 OUR_TEMPLATES = Path(__file__).with_name("templates")
 VARIABLES = {
     "system.md": ("game", "you"),
@@ -37,22 +39,16 @@ class Prompts:
     def __init__(self, folder: str | Path | None = None) -> None:
         files = {name: OUR_TEMPLATES / name for name in VARIABLES}
         if folder is not None:
-            if not Path(folder).expanduser().is_dir():
-                raise ValueError(f"prompts: {folder} is not a folder")
-            own = {file.name: file for file in Path(folder).expanduser().iterdir() if file.name[0] != "."}
-            for name in own.keys() - files.keys():
-                if name.lower() != "readme.md" and (name.endswith(".md") or not own.keys() & files.keys()):
-                    raise ValueError(f"{folder}: {unknown('template', name, VARIABLES)}")
-            if not own.keys() & files.keys():
-                raise ValueError(f"{folder} holds none of the templates {', '.join(VARIABLES)}")
-            files |= {name: own[name] for name in files.keys() & own.keys()}
+            files |= _templates_in(Path(folder).expanduser())
         self.sources: dict[str, str] = {}
         self._templates: dict[str, Template] = {}
         for name, file in files.items():
+            self.sources[name] = read_text(file, MAX_TEMPLATE_MIB)
             try:
-                self.sources[name] = file.read_text("utf-8-sig")
                 self._templates[name] = _compile(name, self.sources[name])
-            except (TemplateError, ValueError) as error:
+            except TemplateSyntaxError as error:
+                raise ValueError(f"{file}, line {error.lineno}: {error.message}") from None
+            except (TemplateError, ValueError, SyntaxError, RecursionError) as error:
                 raise ValueError(f"{file}: {error}") from None
         digest = hashlib.blake2b(repr(self.sources).encode(), digest_size=6).hexdigest()
         self.label = f"{'default' if folder is None else 'custom'}-{digest}"
@@ -73,9 +69,30 @@ class Prompts:
     def _messages(self, name: str, shared: dict[str, Any], own: dict[str, Any]) -> list[dict[str, Any]]:
         try:
             system, user = self._templates["system.md"].render(shared), self._templates[name].render(shared | own)
-        except TemplateError as error:
+        except (TemplateError, TypeError, LookupError, ArithmeticError, RecursionError) as error:
             raise ValueError(f"the template system.md or {name} cannot be filled in: {error}") from None
         return [{"role": "system", "content": system.strip()}, {"role": "user", "content": user.strip()}]
+
+
+def _templates_in(folder: Path) -> dict[str, Path]:
+    """By name, in any letter case. A file that seems meant as a template, such as `system.md.txt`, must be one."""
+    if not folder.is_dir():
+        raise ValueError(f"prompts: {folder} is not a folder")
+    templates: dict[str, Path] = {}
+    for file in sorted(folder.glob("[!.]*")):
+        if (name := file.name.lower()) in templates:
+            raise ValueError(f"{folder} holds both {templates[name].name} and {file.name}")
+        if name in VARIABLES:
+            templates[name] = file
+        elif name != "readme.md" and (name.endswith(".md") or _is_saved_as_text(name)):
+            raise ValueError(f"{folder}: {unknown('template', file.name, VARIABLES)}")
+    if not templates:
+        raise ValueError(f"{folder} holds none of the templates {', '.join(VARIABLES)}")
+    return templates
+
+
+def _is_saved_as_text(name: str) -> bool:
+    return name.endswith(".txt") and f"{name.partition('.')[0]}.md" in VARIABLES
 
 
 @lru_cache(64)

@@ -8,6 +8,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from liarsarena.records.episode import Episode, RecordError, Skipped
+from liarsarena.records.forms import check_events
+from liarsarena.records.forms.shared import check_tags
 
 MAX_FILE_BYTES = 2**30
 
@@ -40,7 +42,29 @@ def record_files(*paths: str | PathLike[str]) -> list[Path]:
 
 
 def read_file(path: Path) -> Iterator[Episode | Skipped]:
-    """What one file holds. A file that cannot be read at all gives one damaged entry."""
+    """What one file holds, fit to analyse. A file that cannot be read at all gives one damaged entry."""
+    return map(checked, parse_file(path))
+
+
+def checked(entry: Episode | Skipped) -> Episode | Skipped:
+    """The entry, or a damaged one in its place if it is out of form."""
+    try:
+        if isinstance(entry, Episode) and is_our_own(entry):
+            check_events(entry)
+        elif isinstance(entry, Episode):
+            check_tags(entry.header.tags)
+    except ValueError as error:
+        return Skipped(entry.origin, str(error), damaged=True)
+    return entry
+
+
+def is_our_own(episode: Episode) -> bool:
+    """Whether its events come straight from a file. Those of other formats are made by our rules as they are read."""
+    return episode.origin.lower().endswith(".jsonl")
+
+
+def parse_file(path: Path) -> Iterator[Episode | Skipped]:
+    """As `read_file`, with the episodes unchecked."""
     reader: Callable[[Path, str], Iterator[Episode | Skipped]] = resolve_name(READERS[path.suffix.lower()])
     try:
         if path.stat().st_size > MAX_FILE_BYTES:

@@ -20,7 +20,7 @@ def rerun(episode: Episode) -> Iterator[tuple[GameEnv, Event]]:
         env = make(header.game, **header.settings)
         news = env.follow()
         env.reset(seed=header.seed, options=header.options | env.script(episode.events))
-    except (ValueError, LookupError, TypeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise Diverged(f"the game cannot be set up: {error}") from None
     if len(env.possible_agents) != len(header.players):
         raise Diverged(f"{len(header.players)} players are named for {len(env.possible_agents)} seats")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from liarsarena.records.episode import Skipped
-from liarsarena.records.files import read_file
+from liarsarena.records.files import checked, is_our_own, parse_file
 from liarsarena.records.rerun import Diverged, rerun
 
 
@@ -18,16 +18,18 @@ class Verdict(NamedTuple):
 
 def verify(file: Path) -> Iterator[Verdict]:
     """A verdict on each episode in the file."""
-    for entry in read_file(file):
+    for entry in parse_file(file):
         if isinstance(entry, Skipped):
             yield Verdict(entry.origin, "failed" if entry.damaged else "skipped", (entry.reason,))
             continue
         faults, remarks = entry.faults, entry.remarks
-        if file.suffix.lower() == ".jsonl":  # Other formats went through the rules as they were read.
+        if is_our_own(entry):
             try:
                 deque(rerun(entry), 0)
             except Diverged as error:
                 faults = [*faults, str(error)]
+        if not faults and isinstance(damaged := checked(entry), Skipped):
+            faults = [damaged.reason]
         if entry.outcome is None:
             remarks = [*remarks, "unfinished, and legal as far as it goes"]
         yield Verdict(

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from liarsarena.core.settings import Whole
 from liarsarena.envs.liars_bar.cards import parse_card
 from liarsarena.envs.liars_bar.state import CHAMBERS, MAX_SEATS
+from liarsarena.records.any_case import AnyCase
 
 # The format's fixed words.
 NONE = "无"
@@ -24,14 +25,14 @@ Chamber = Annotated[Whole, Field(ge=0, lt=CHAMBERS)]
 Text = Annotated[str, BeforeValidator(_as_text)]
 
 
-class InitialState(BaseModel):
+class InitialState(AnyCase):
     player_name: str
     bullet_position: Chamber
     current_gun_position: Chamber
     initial_hand: list[Card]
 
 
-class PlayFields(BaseModel):
+class PlayFields(AnyCase):
     player_name: str
     played_cards: list[Card]
     remaining_cards: list[Card]
@@ -46,23 +47,23 @@ class PlayFields(BaseModel):
     challenge_thinking: Text = ""
 
 
-class Result(BaseModel):
+class Result(AnyCase):
     shooter_name: str
     bullet_hit: bool
 
 
-class RoundFields(BaseModel):
+class RoundFields(AnyCase):
     round_id: Whole
     target_card: Card
     round_players: list[str]
     starting_player: str
     player_initial_states: list[InitialState]
-    player_opinions: dict[str, dict[str, Text]] = {}
+    player_opinions: dict[str, dict[str, Text]] = {}  # noqa: RUF012
     play_history: list[PlayFields]
     round_result: Result | None = None
 
 
-class GameFields(BaseModel):
+class GameFields(AnyCase):
     model_config = ConfigDict(extra="allow")
 
     game_id: str = ""

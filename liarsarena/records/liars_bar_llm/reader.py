@@ -1,5 +1,6 @@
 """Reading a game. Its events say what the file says, and each round is then checked against the rules."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -25,7 +26,7 @@ from liarsarena.records.liars_bar_llm.fields import (
 
 
 def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
-    if not any(name in text for name in ("player_names", "play_history")):  # A folder of runs may hold any JSON.
+    if not re.search("player_names|play_history", text, re.IGNORECASE):  # A folder of runs may hold any JSON.
         yield Skipped(str(path), "not a liars-bar-llm game" if text.strip() else "the file is empty")
         return
     try:

@@ -8,7 +8,7 @@ from liarsarena.records.phh.fields import Fields
 MAX_RAKE = 0.1
 """The largest share of a pot that may pass for rake."""
 
-_CASH_FIELDS = ("currency", "currency_symbol", "venue")
+CASH_FIELDS = ("currency", "currency_symbol", "venue")
 
 
 class Unplayable(Exception):
@@ -45,7 +45,7 @@ def compare(episode: Episode, outcome: Outcome, fields: Fields, scale: int, unse
     won = [scale * sum(win.data["amount"] for win in wins if win.seat == seat) for seat in range(len(gaps))]
     only_winners_differ = all(chips or not gap for chips, gap in zip(won, gaps, strict=True))
     odd_chips = len(wins) - pots
-    is_cash = fields.winnings is not None or any(name in episode.header.tags for name in _CASH_FIELDS)
+    is_cash = fields.winnings is not None or any(name in episode.header.tags for name in CASH_FIELDS)
     if only_winners_differ and abs(sum(gaps)) < 0.01 and max(map(abs, gaps)) <= odd_chips and _is_uneven(wins):
         episode.remarks.append("matches but for the odd chip of a split pot")
     elif is_cash and all(0 <= gap <= MAX_RAKE * chips + bool(chips) for chips, gap in zip(won, gaps, strict=True)):

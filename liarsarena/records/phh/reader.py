@@ -16,11 +16,13 @@ from liarsarena.core.loop import distinct_names
 from liarsarena.core.settings import explain
 from liarsarena.envs.poker.replay import HandReplay, Setup
 from liarsarena.envs.poker.state import BOARD_SIZES, MAX_CHIPS
+from liarsarena.records.any_case import lowered
 from liarsarena.records.episode import Episode, Header, RecordError, Skipped
 from liarsarena.records.phh.fields import Fields, Step, chips_per_unit, parse_step
-from liarsarena.records.phh.payouts import Unplayable, compare
+from liarsarena.records.phh.payouts import CASH_FIELDS, Unplayable, compare
 
 _CHIP_FIELDS = ("amount", "added", "small_blind", "big_blind")
+_NAMES = {"variant", *Fields.model_fields, *CASH_FIELDS}
 
 
 def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
@@ -45,6 +47,7 @@ def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
 
 
 def _episode(origin: str, hand: dict[str, Any], tables: dict[int, HandReplay]) -> Episode:
+    hand = lowered(hand, _NAMES)
     variant = hand.pop("variant", None)
     if not (isinstance(variant, str) and re.fullmatch(r"\s*[A-Za-z0-9/]+\s*", variant)):
         raise ValueError("variant is missing" if variant is None else f"variant {variant!r:.40} is not a PHH code")

@@ -9,6 +9,7 @@ import rtoml
 
 from liarsarena.core.events import ROUND_END, ROUND_START, Event
 from liarsarena.records.episode import Episode
+from liarsarena.records.forms.shared import ANYWHERE
 
 _CODES = {"fold": "f", "check": "cc", "call": "cc", "bet": "cbr", "raise": "cbr"}
 
@@ -19,7 +20,8 @@ def write(episodes: Iterable[Episode], path: Path) -> str:
     for episode in episodes:
         if episode.header.game != "poker":
             raise ValueError(f"{episode.origin} is a game of {episode.header.game}: PHH holds poker only")
-        for _, events in groupby(episode.events, key=lambda event: event.round):
+        played = (event for event in episode.events if event.kind not in ANYWHERE)
+        for _, events in groupby(played, key=lambda event: event.round):
             hand = list(events)
             if any(event.kind == ROUND_END for event in hand):
                 hands.append(_hand(hand, episode))
