@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 
 from liarsarena.envs.magic.env import magic_v0
-from liarsarena.envs.magic.phase_engine import Game
+from liarsarena.envs.magic.phase_engine import AMEND, Game
 
 pytest.importorskip("phase")
+
+ROUNDS = 2
 
 
 def play(env, seeds):
@@ -32,7 +34,9 @@ def engine_calls(env, seeds):
     def applying(game, seat, action):
         events = apply(game, seat, action)
         if game is games[-1][1]:
-            games[-1][2].append((seat, action))
+            # The bare engine is not charged for our edits to its state: it gets a loaded game for each run.
+            is_edit = action["type"] == AMEND
+            games[-1][2].append((None, [game.copy().live for _ in range(ROUNDS + 1)]) if is_edit else (seat, action))
         return events
 
     with pytest.MonkeyPatch.context() as patch:
@@ -52,7 +56,7 @@ def test_the_aec_loop(race, decks):
     else:
         pytest.skip("set LIARSARENA_TEST_DATA to the folder of outside test data")
     games = engine_calls(env, seeds)
-    total = sum(len(actions) for _, actions in games)
+    total = sum(seat is not None for _, actions in games for seat, _ in actions)
 
     def ours():
         play(env, seeds)
@@ -63,9 +67,12 @@ def test_the_aec_loop(race, decks):
         for arguments, actions in games:
             game = Game.start(*arguments).live
             for seat, action in actions:
+                if seat is None:
+                    game = action.pop()
+                    continue
                 game.waiting_for()
                 game.actions()
                 game.apply(seat, action)
         return total
 
-    race(f"Magic, {' v '.join(decks)}", ours, bare, peer="bare engine", target=0.5, unit="actions", rounds=2)
+    race(f"Magic, {' v '.join(decks)}", ours, bare, peer="bare engine", target=0.5, unit="actions", rounds=ROUNDS)

@@ -9,15 +9,22 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from platformdirs import user_cache_path
+from pydantic import ConfigDict, Field
+
+from liarsarena.core.settings import Settings
 
 Faces: TypeAlias = list[dict[str, Any]]
 """One card in MTGJSON's form: an entry for each face."""
 
 CARDS_FILE, RULES_FILE = "AtomicCards.json.gz", "MagicCompRules.txt"
 NEEDS_CARDS = "for real cards, run `liarsarena magic fetch` or give a card file"
+MAX_BYTES = 500_000_000
+"""For a card file, packed or unpacked, and for a download."""
+_AS_PRINTED = str.maketrans("‘’“”\N{NO-BREAK SPACE}", "''\"\" ", "\r")
+_MANA_COST = r"^(\{[0-9WUBRGCXSP/]+\})*$"
 _SUPERTYPES = ("Basic", "Legendary", "Snow")
 
 
@@ -89,22 +96,45 @@ def _with_built_in(path: Path, _modified: int) -> Catalog:
 def read_cards(path: Path) -> list[Faces]:
     """The cards of MTGJSON's AtomicCards, gzipped or not, or of a plain list of cards like our own."""
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-            content = json.load(file)
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+            if path.stat().st_size > MAX_BYTES or len(raw := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+                raise ValueError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
+        content = json.loads(raw)
         groups = [[card] for card in content] if isinstance(content, list) else content["data"].values()
         cards = [[_completed(face) for face in faces] for faces in groups if faces]
-    except (ValueError, LookupError, TypeError, AttributeError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise ValueError(f"{path} is not a card file in the form of MTGJSON's AtomicCards: {error!r:.200}") from None
+    except (LookupError, TypeError, AttributeError, RecursionError):
+        raise ValueError(f"{path} is not a card file: it is neither MTGJSON's AtomicCards nor a list") from None
+    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise ValueError(f"{path} is not a card file that can be read: {error!s:.400}") from None
     if not cards:
         raise ValueError(f"{path} holds no cards")
     return cards
 
 
+class _Written(Settings):
+    """A card as a person writes it."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    name: Annotated[str, Field(min_length=1, max_length=200)]
+    type: Annotated[str, Field(min_length=1, max_length=200)]
+    manaCost: Annotated[str, Field(max_length=200, pattern=_MANA_COST)] | None = None  # noqa: N815
+    text: Annotated[str, Field(max_length=5000)] | None = None
+    power: str | None = None
+    toughness: str | None = None
+    loyalty: str | None = None
+
+
 def _completed(face: dict[str, Any]) -> dict[str, Any]:
     """A face with the fields that follow from its type line, mana cost and text."""
-    if "types" in face and "name" in face:
+    if "types" in face and isinstance(face.get("name"), str):
         return face
-    kinds, _, subtypes = face["type"].replace(" - ", "—").partition("—")
+    try:
+        written = _Written.parse(face).model_dump(exclude_none=True)
+    except ValueError as error:
+        raise ValueError(f"the card {face.get('name', face)!r:.80}: {error}") from None
+    face = {field: value.translate(_AS_PRINTED) for field, value in written.items()}
+    kinds, _, subtypes = re.sub(" [-–] ", "—", face["type"]).partition("—")
     symbols = re.findall(r"\{(.+?)\}", face.get("manaCost", ""))
     colors = [color for color in "WUBRG" if color in "".join(symbols)]
     # A line that is no sentence is a list of keywords, which the engine takes only if they are declared.
@@ -113,8 +143,8 @@ def _completed(face: dict[str, Any]) -> dict[str, Any]:
         "name": face["name"],
         "keywords": [keyword.strip().capitalize() for line in lists for keyword in line.split(",")],
         "layout": "normal",
-        "supertypes": [kind for kind in kinds.split() if kind in _SUPERTYPES],
-        "types": [kind for kind in kinds.split() if kind not in _SUPERTYPES],
+        "supertypes": [kind for kind in kinds.title().split() if kind in _SUPERTYPES],
+        "types": [kind for kind in kinds.title().split() if kind not in _SUPERTYPES],
         "subtypes": subtypes.split(),
         "colors": colors,
         "colorIdentity": colors,

@@ -8,12 +8,13 @@ from liarsarena.core.search import best_matches
 
 MAX_CHARACTERS = 6000
 MATCHES = 6
+MAX_BYTES = 20_000_000
 _NUMBER = re.compile(r"(\d{3}(?:\.\d+[a-z]{0,2})?)\.?(?: |$)")
 
 
 class ComprehensiveRules:
     def __init__(self, text: str) -> None:
-        body, _, glossary = re.sub(r"(?m)[^\S\n]+$", "", text).rpartition("\nGlossary\n")
+        body, _, glossary = "\n".join(map(str.rstrip, text.split("\n"))).rpartition("\nGlossary\n")
         self.rules: dict[str, str] = {}
         """By number, each with its examples."""
         number = None
@@ -59,6 +60,8 @@ def read_rules(path: Path) -> ComprehensiveRules:
 
 @lru_cache(maxsize=2)
 def _read(path: Path, _modified: int) -> ComprehensiveRules:
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"{path} is too large for the rules: the limit is {MAX_BYTES:,} bytes")
     try:
         return ComprehensiveRules(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import accumulate
 from os import PathLike
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,14 +11,13 @@ from liarsarena.core.checks import unknown
 
 BUILT_IN = ("skies", "cinders", "orchard", "storms")
 MAX_CARDS = 250
-MAX_BYTES = 1_000_000
+MAX_BYTES = 100_000
 SIDEBOARD_SIZE = 15
 
-_HEADING = re.compile(r"(?://\s*)?\[?([a-z ]+?)\]?\s*(?:\(\d+\))?:?", re.I)
-_MAIN = {"deck", "main", "maindeck", "main deck", "mainboard"}
-_TYPES = {"creatures", "lands", "spells", "instants", "sorceries", "artifacts", "enchantments", "planeswalkers"}
-_ASIDE = {"sideboard", "companion", "maybeboard", "considering", "tokens", "about", "metadata"}
-_ENTRY = re.compile(r"(\d{1,9})x? (.+)", re.I)
+_MAIN = {"deck", "main", "maindeck", "mainboard"}
+_TYPES = {"creature", "land", "spell", "instant", "sorcery", "sorcerie", "artifact", "enchantment", "planeswalker"}
+_ASIDE = {"sideboard", "companion", "maybeboard", "considering", "token", "about", "metadata", "commander"}
+_ENTRY = re.compile(r"(\d{1,9})(?: ?[x×])? (.+)", re.I)
 # A set and collector number, a foil mark, a tag or Forge's `|SET|art`.
 _PRINTING = re.compile(r" \([A-Za-z0-9_]{2,6}\)(?: .*)?$| \*[A-Z]\*.*| #.*| \[.*|\+?\|.*")
 
@@ -46,36 +46,55 @@ def parse_deck(text: str) -> dict[str, int]:
 
 
 def _parse_lines(text: str) -> Counter[str]:
-    blocks, in_main, marks_sideboard = [Counter[str]()], True, False
+    blocks, section, marks_sideboard = [Counter[str]()], "main", False
     for number, raw in enumerate(text.splitlines(), 1):
         line = " ".join(raw.split())
-        heading = match[1].lower() if len(line) < 40 and (match := _HEADING.fullmatch(line)) else None
-        if heading == "commander":
-            raise ValueError(f"line {number}: Commander decks are not supported")
-        if heading in _MAIN | _TYPES | _ASIDE:
-            in_main = in_main if heading in _TYPES else heading in _MAIN
+        # A heading's letters: it comes as `Sideboard:`, `[Sideboard]`, `// 15 Sideboard` or `Sideboard (15 cards)`.
+        heading = re.sub(r"[\W\d_]", "", line.lower()).removesuffix("cards").removesuffix("s")
+        if heading in _MAIN or heading in _ASIDE:
+            section = heading
             marks_sideboard |= heading == "sideboard"
         elif not line:
             blocks.append(Counter())
         elif line.upper().startswith("SB:"):
             marks_sideboard = True
-        elif in_main and not line.startswith(("#", "//")):
+        elif heading in _TYPES or line.startswith(("#", "//")):
+            continue
+        elif section == "commander" and _ENTRY.fullmatch(line):
+            raise ValueError(f"line {number}: Commander decks are not supported")
+        elif section in _MAIN:
             if not (entry := _ENTRY.fullmatch(line)):
                 raise ValueError(f"line {number} is not a count and a card, such as '4 Island': {line!r:.80}")
             blocks[-1][_PRINTING.sub("", entry[2])] += int(entry[1])
-    *body, last = [block for block in blocks if block] or [Counter()]
-    main = sum(body, Counter[str]())
-    # MTGO marks its sideboard with a blank line alone. People also put those between kinds of card.
-    is_whole = main.total() >= 60 or (main.total() == 40 and len(body) == 1)
-    return main if is_whole and last.total() <= SIDEBOARD_SIZE and not marks_sideboard else main + last
+    blocks = [block for block in blocks if block]
+    cards = Counter[str]()
+    for block in blocks if marks_sideboard else _before_sideboard(blocks):
+        cards.update(block)
+    return cards
+
+
+def _before_sideboard(blocks: list[Counter[str]]) -> list[Counter[str]]:
+    """MTGO marks its sideboard with a blank line alone. People also put those between kinds of card."""
+    sizes = list(accumulate(block.total() for block in blocks))
+    ends = {size: end for end, size in enumerate(sizes, 1) if 0 < sizes[-1] - size <= SIDEBOARD_SIZE}
+    if len(blocks) == 2 and any(size == 40 or size >= 60 for size in ends):
+        return blocks[:1]
+    if 60 in ends:
+        return blocks[: ends[60]]
+    if any(size > 60 for size in ends):
+        raise ValueError("its last cards may be a sideboard: put a line 'Sideboard' before them, or else at the end")
+    return blocks
 
 
 def _parse_xml(text: str) -> Counter[str]:
     cards = Counter[str]()
     try:
         for entry in ElementTree.fromstring(text.strip()).iter("Cards"):
+            name, count = entry.attrib["Name"], entry.attrib["Quantity"].strip()
+            if not re.fullmatch(r"\d{1,9}", count):
+                raise ValueError(f"the quantity of {name!r:.80} is not a count: {count!r:.80}")
             if entry.get("Sideboard", "false").lower() != "true":
-                cards[entry.attrib["Name"]] += int(entry.attrib["Quantity"])
+                cards[name] += int(count)
     except (ElementTree.ParseError, KeyError) as error:
         raise ValueError(f"this is not an MTGO .dek file: {error}") from None
     return cards

@@ -111,23 +111,26 @@ class Duel {
     } else if (kind === "counters" && this.find(data.target)) {
       const { counters } = this.find(data.target);
       counters.set(data.kind, (counters.get(data.kind) ?? 0) + data.change);
+    } else if (kind === "size") {
+      data.cards.forEach((card, index) => this.mark([card], { size: data.sizes[index] }));
     } else if (kind === "life") {
       side.life = data.life;
     }
   }
 }
 
-function tile({ id, name, text, combat, damage, counters, isUsed, isLand }) {
+function tile({ id, name, text, size, combat, damage, counters, isUsed, isLand }) {
   const marks = [
     combat,
     damage && `${damage} damage`,
     ...[...counters].map(([kind, count]) => count && `${count} × ${kind}`),
   ];
-  const looks = [isUsed && "used", isLand && "land", combat && "fighting"].filter(Boolean).join(".");
+  const looks = [isUsed && "used", isLand && !size && "land", combat && "fighting"].filter(Boolean).join(".");
   const face = h(
     `span.tile.${looks}`,
     h("b", name ?? "Face down"),
     h("small", id, text && " ability"),
+    size && h("span.size", size),
     marks.filter(Boolean).map((mark) => h("em", mark)),
   );
   face.title = text ?? name ?? "";
@@ -140,7 +143,7 @@ function sideOf({ life, deck, hand, handSize, battlefield, graveyard, exile }, s
     line.title = cards.map(({ name }) => name ?? "a card").join("\n");
     return line;
   };
-  const [lands, others] = [true, false].map((isLand) => battlefield.filter((card) => Boolean(card.isLand) === isLand));
+  const [lands, others] = [true, false].map((isLand) => battlefield.filter((card) => Boolean(card.isLand && !card.size) === isLand));
   const name = plate(
     scene,
     seat,

@@ -145,7 +145,7 @@ class Duel:
     def advice(self, level: str, seed: int) -> Option:
         """The option that the engine's AI takes. It is asked about a redealt game, so it sees no hidden card."""
         asked, prompt = self.question(), self._prompt()
-        if asked.options[0].move.name in ("pay", "auto_pay", "cancel"):
+        if asked.options[0].move.name in ("pay", "spend", "auto_pay", "cancel"):
             return asked.options[0]
         guess = self.copy()
         guess.redeal(asked.seat, seed)

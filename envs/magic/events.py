@@ -59,6 +59,9 @@ def narrate(event: Event, names: Sequence[str]) -> str:
         to = "exile" if data["to"] == "exile" else f"the {data['to']}"
         how = f" ({data['how']})" if "how" in data else ""
         return printable(f"{data['card']} goes from {who}'s {data['from']} to {to}{new}{how}.")
+    if event.kind == "size":
+        sizes = zip(data["cards"], data["sizes"], strict=True)
+        return printable(", ".join(f"{card} is {size or 'no longer a creature'}" for card, size in sizes) + ".")
     words: dict[str, Any] = {
         key: ", ".join(value) if isinstance(value, list) else value for key, value in data.items() if key != "rewards"
     }

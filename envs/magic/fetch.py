@@ -10,13 +10,12 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urljoin
 from urllib.request import Request, urlopen
 
-from liarsarena.envs.magic.cards import CARDS_FILE, RULES_FILE, cached, read_cards
+from liarsarena.envs.magic.cards import CARDS_FILE, MAX_BYTES, RULES_FILE, cached, read_cards
 from liarsarena.envs.magic.comprehensive import read_rules
 
 CARDS_URL = "https://mtgjson.com/api/v5/AtomicCards.json.gz"
 RULES_URL = "https://magic.wizards.com/en/rules"
 """The page that links to the current text, whose own address changes with each edition."""
-MAX_BYTES = 500_000_000
 TIMEOUT = 60
 
 _RULES_LINK = re.compile(r"""href=["']([^"']*CompRules[^"']*\.txt)["']""", re.I)

@@ -19,7 +19,7 @@ class Pending(NamedTuple):
 
 
 class Ledger:
-    """Every key is an engine number. How many ids are issued never depends on anything hidden."""
+    """Objects go by their engine numbers. How many ids are issued never depends on anything hidden."""
 
     def __init__(self) -> None:
         self.ids: dict[int, int] = {}
@@ -35,6 +35,8 @@ class Ledger:
         """Spells that are being cast, which the engine has yet to move to the stack."""
         self.attackers: dict[int, int | str] = {}
         self.blocks: list[tuple[int, int]] = []
+        self.sizes: dict[str, str] = {}
+        """By label, each creature's power and toughness as last told."""
         self.titles: tuple[tuple[str, ...], ...] = ((), ())
         self.active = 0
         self.issued = 0
@@ -70,3 +72,19 @@ class Ledger:
             self.names.pop(number, None)
             for cards in self.seen:
                 cards.discard(number)
+
+    def uncover(self, number: int, name: str) -> None:
+        """The card becomes a new object in plain sight."""
+        self.hidden.discard(number)
+        for cards in self.seen:
+            cards.discard(number)
+        self.issue(number, name)
+
+    def leave_hand(self, number: int, owner: int, hand: Iterable[int], name: str | None) -> None:
+        """What the opponent knows of a hand, after a card leaves it: by `name` if shown, and else in secret."""
+        seen = self.seen[1 - owner]
+        held = sorted(seen.intersection(hand) - {number}, key=self.ids.__getitem__)
+        if name is None:
+            seen.difference_update(held, [number])
+        elif number not in seen:  # Copies look alike, so the one that was known may be the one that left.
+            seen.difference_update([other for other in held if self.names[other] == name][:1])

@@ -15,7 +15,7 @@ ZONES = ("stack", "battlefield", "hand", "library_top", "graveyard", "exile")
 MOVE_NAMES = (
     "pass", "wait", "pass_until", "play", "cast", "activate", "mana", "tap", "pay", "auto_pay", "cancel", "target",
     "attack", "attack_all", "block", "assign", "choose", "order", "done", "undo", "keep", "mulligan", "yes", "no",
-    "modes", "number", "name", "option", "more",
+    "modes", "number", "name", "option", "more", "spend",
 )  # fmt: skip
 KEYWORDS = (
     "flying", "reach", "first strike", "double strike", "deathtouch", "trample", "lifelink", "vigilance", "menace",

@@ -8,13 +8,15 @@ from typing import Any
 from liarsarena.core.moves import Move
 from liarsarena.envs.magic import phase_forms as forms
 from liarsarena.envs.magic import phase_payment as mana
-from liarsarena.envs.magic.phase_engine import Json
+from liarsarena.envs.magic.phase_casting import can_be_cast, may_cost_a_source
+from liarsarena.envs.magic.phase_engine import AMEND, Json
 from liarsarena.envs.magic.phase_prompt import PASS, Prompt, action
 from liarsarena.envs.magic.phase_words import mana_text, own_text, plain, words
 from liarsarena.envs.magic.questions import Option, Question
 
 PASS_PRIORITY = Option(Move("pass", label="pass priority"), (PASS,), key=("PassPriority", "[]"))
 _MANA_MENU = ("mana",)
+_MANUAL = {"type": "Manual"}
 # Shortcuts for the engine's own user interface, and the way out of a spell, which is offered only at a dead end.
 _NOT_MOVES = {"CancelCast", "DecideOptionalEffectAndRemember", "ChooseReplacementAndRemember", "UntapLandForMana"}
 _NOT_MOVES |= {"TapLandForMana", "Concede", "BackToManaPayment"}
@@ -36,10 +38,22 @@ def question(prompt: Prompt, full_control: bool) -> Question:
     else:
         asked = _as_listed(prompt)
     if asked.options:
-        return asked
+        return _keep_paying_by_hand(prompt, asked)
     if back := prompt.listed("BackToManaPayment"):
         return asked._replace(options=(prompt.as_listed(back[0]),))
     return asked._replace(options=(mana.take_back(prompt),) * bool(prompt.listed("CancelCast")))
+
+
+def _keep_paying_by_hand(prompt: Prompt, asked: Question) -> Question:
+    """The engine would tap what it likes for an ability with X, and for a spell whose modes need targets chosen."""
+    pending = prompt.data.get("pending_cast") or {}
+    if pending.get("payment_mode", _MANUAL) == _MANUAL:
+        return asked
+    is_modal = prompt.source in prompt.ledger.announced and prompt.card(pending["object_id"]).get("modal")
+    if prompt.kind != "ChooseXValue" and not (prompt.kind == "TargetSelection" and is_modal):
+        return asked
+    amendment = action(AMEND, pending_cast=pending | {"payment_mode": _MANUAL})
+    return asked._replace(options=tuple(o._replace(actions=(amendment, *o.actions)) for o in asked.options))
 
 
 def _listed_moves(prompt: Prompt) -> list[Json]:
@@ -50,9 +64,10 @@ def _priority(prompt: Prompt, full_control: bool) -> Question:
     entries = [entry for entry in _listed_moves(prompt) if entry != PASS]
     options = _distinct(option for entry in entries if (option := _play(prompt, entry)))
     # Mana with nothing to spend it on is no real option, unless making it uses up a card.
-    if options or full_control or prompt.game.pool.spends_cards_for_mana:
+    has_use = bool(options) or full_control or _is_about_to_pay(prompt)
+    if has_use or prompt.game.pool.spend_for_mana:
         available = mana.sources(prompt)
-        if available and (options or full_control or any(map(mana.spends_a_card, available))):
+        if available and (has_use or any(map(mana.spends_a_card, available))):
             label = "activate a mana ability now (casting a spell asks for its payment anyway)"
             options.append(Option(Move("mana", label=label), (), _MANA_MENU))
     if prompt.ledger.stack:
@@ -61,6 +76,16 @@ def _priority(prompt: Prompt, full_control: bool) -> Question:
     else:
         text = "You have priority. If both players pass, this step ends."
     return Question(prompt.seat, text, (PASS_PRIORITY, *options), is_priority=True)
+
+
+def _is_about_to_pay(prompt: Prompt) -> bool:
+    """For "you may pay" the engine taps what it likes, so this is the last chance to make the mana oneself."""
+    if not prompt.ledger.stack:
+        return False
+    name, _, notes = next(reversed(prompt.ledger.stack.values()))
+    return any("may pay {" in text for text in (*notes, prompt.game.pool.texts.get(name, ""))) and (
+        prompt.game.zone("stack")[-1]["controller"] == prompt.seat
+    )
 
 
 def _mana_menu(prompt: Prompt) -> Question:
@@ -81,10 +106,14 @@ def _play(prompt: Prompt, entry: Json) -> Option | None:
         move = Move("play", objects=(prompt.id(number),), label=f"play {prompt.label(number)}{where}")
         return Option(move, (entry,), key=key)
     if entry["type"] == "CastSpell":
-        if card["name"] in prompt.game.pool.listed_unchecked and not _can_be_cast(prompt, entry):
+        if not can_be_cast(prompt, entry):
             return None
         label = f"cast {prompt.label(number)} {mana_text(card['mana_cost'])}{where}"
-        return Option(Move("cast", objects=(prompt.id(number),), label=label), (_paid_by_hand(entry),), key=key)
+        move = Move("cast", objects=(prompt.id(number),), label=label)
+        # The engine would take the sacrifice first, and with it mana that the spell may need.
+        if may_cost_a_source(prompt, card):
+            return Option(move, (), ("pay", mana.printed_cost(prompt, card), entry, prompt.label(number)), key)
+        return Option(move, (_paid_by_hand(entry),), key=key)
     if entry["type"] != "ActivateAbility":
         return prompt.as_listed(entry)._replace(actions=(_paid_by_hand(entry),))
     index = data["ability_index"]
@@ -105,18 +134,10 @@ def _play(prompt: Prompt, entry: Json) -> Option | None:
     return Option(move, (), ("pay", price, entry, f"the ability of {prompt.label(number)}", spare), key)
 
 
-def _can_be_cast(prompt: Prompt, entry: Json) -> bool:
-    game = prompt.game
-    piles = *(len(game.player(seat)["graveyard"]) for seat in range(2)), *game.player(prompt.seat)["hand"]
-    untapped = sum(not card["tapped"] for card in game.zone("battlefield") if card["controller"] == prompt.seat)
-    floating = len(game.player(prompt.seat)["mana_pool"]["mana"])
-    return game.accepts(prompt.seat, entry, (game.board(), tuple(prompt.ledger.stack), piles, untapped, floating))
-
-
 def _paid_by_hand(entry: Json) -> Json:
     if "payment_mode" not in (entry.get("data") or {}):
         return entry
-    return action(entry["type"], **entry["data"] | {"payment_mode": {"type": "Manual"}})
+    return action(entry["type"], **entry["data"] | {"payment_mode": _MANUAL})
 
 
 def _distinct(options: Iterator[Option]) -> list[Option]:
@@ -140,6 +161,8 @@ def _distinct(options: Iterator[Option]) -> list[Option]:
 def _as_listed(prompt: Prompt) -> Question:
     """Any prompt that needs nothing more, and any that we have never met."""
     data, entries = prompt.data, _listed_moves(prompt)
+    if prompt.kind == "ModeChoice" and "X" in data.get("pending_cast", {}).get("cost", {}).get("shards", ()):
+        entries = [entry for entry in entries if prompt.game.accepts(prompt.seat, entry)]  # No X may give a target.
     details = [f"{words(field)}: {plain(data[field])}" for field in _DETAILS if data.get(field)]
     if isinstance(offer := data.get("kind"), dict):
         card: int = offer.get("object_id") or offer.get("hit_card") or 0

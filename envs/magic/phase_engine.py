@@ -21,15 +21,27 @@ _FACE_DOWN = re.compile(
 # The engine lists no mana abilities and few blocks. Where these words occur, it is asked before we offer our own.
 _FORBIDS_MANA = re.compile(r"can't be activated(?! unless they're mana)|can't activate", re.I)
 _ALTERS_MANA = re.compile(r"for mana|abilities[^.]*to activate", re.I)
-_LIMITS_BLOCKS = re.compile(r"more than \w+ creatures?|unless|alone", re.I)
+_LIMITS_BLOCKS = re.compile(r"more than \w+ creatures?|block[^.]* (?:unless|alone)", re.I)
 # It lists these spells without looking for a target, or for what an additional cost takes.
 _LISTED_UNCHECKED = re.compile(r"(?:choose \w+ —|kicker|\{X\}).*target|as an additional cost", re.I)
 # Reading what a spell costs means saving the whole state, which these words make necessary.
-_OWN_COST = re.compile(r"cost|\{X\}|//|\+ \{|affinity|convoke|delve|improvise|tiered|strive|undaunted", re.I)
-_OTHER_COSTS = re.compile(
-    r"(?<!this )spells?[^.]* (?:costs?|have|has)\b|rather than pay|mana of any type|as though", re.I
+_OWN_COST = re.compile(
+    r"this spell costs|additional cost[^.]*\{|\{X\}|//|\+ \{|affinity|convoke|delve|improvise|tiered|strive|undaunted",
+    re.I,
 )
+_OTHER_COSTS = re.compile(
+    r"(?<!this )spells?[^.]* (?:costs?|have|has)\b|rather than pay (?!this)|mana of any type|as though", re.I
+)
+# These leave alone the cost of a spell cast from the hand, unless its caster announces otherwise.
+_FREE_KEYWORDS = {"Cycling", "Typecycling", "Flashback", "Madness", "Escape", "Disturb", "Dredge", "Plot", "Kicker"}
+_FREE_KEYWORDS |= {"Ward", "Protection", "Enchant", "Equip", "Crew", "Modular", "Mobilize", "Firebending"}
 _SPENDS_CARDS_FOR_MANA = re.compile(r"(?:Sacrifice|Exile|Discard)[^.:]*: Add|Treasure|Gold token")
+_MANA_FROM_HAND = re.compile(r"(?:from your hand|Discard this card): Add")
+
+_TABLE = ("object", "player", "battlefield", "exile", "stack", "hand")
+
+AMEND = "Amend"
+"""An action of our own, for what the engine reads from its prompt and takes no instructions on: it edits the prompt."""
 
 
 class Refused(ValueError):
@@ -111,18 +123,24 @@ class Pool:
         cards = {name: faces for name in names if (faces := self.catalog.find(name))}
         self.front = {name: face_name(faces[0]) for name, faces in cards.items()}
         self.texts = {face_name(face): describe(faces) for faces in cards.values() for face in faces}
-        self.forbid_mana, self.alter_mana, self.limit_blocks, self.listed_unchecked = (
-            {name for name, text in self.texts.items() if pattern.search(text)}
-            for pattern in (_FORBIDS_MANA, _ALTERS_MANA, _LIMITS_BLOCKS, _LISTED_UNCHECKED)
-        )
+        self.faces = {name: parsed[name.lower()] for name in self.texts if name.lower() in parsed}
+        self.forbid_mana, self.alter_mana = self._saying(_FORBIDS_MANA), self._saying(_ALTERS_MANA)
+        self.limit_blocks, self.listed_unchecked = self._saying(_LIMITS_BLOCKS), self._saying(_LISTED_UNCHECKED)
+        self.spend_for_mana = any(map(_SPENDS_CARDS_FOR_MANA.search, self.texts.values()))
+        self.mana_from_hand = self._saying(_MANA_FROM_HAND)
+        self.reprice = self._saying(_OTHER_COSTS)
         self.cost_as_printed = {
             name
-            for name, text in self.texts.items()
-            if not _OWN_COST.search(text) and all(isinstance(word, str) for word in parsed[name.lower()]["keywords"])
-        }
-        if any(map(_OTHER_COSTS.search, self.texts.values())):
+            for name, face in self.faces.items()
+            if all(isinstance(word, str) or word.keys() <= _FREE_KEYWORDS for word in face["keywords"])
+        } - self._saying(_OWN_COST)
+        # Such a card may change what spells cost without being on the battlefield.
+        if any(not self.faces[name]["static_abilities"] or "emblem" in self.texts[name] for name in self.reprice):
             self.cost_as_printed.clear()
-        self.spends_cards_for_mana = any(map(_SPENDS_CARDS_FOR_MANA.search, self.texts.values()))
+
+    def _saying(self, pattern: re.Pattern[str]) -> set[str]:
+        """The cards with these words, other than in reminder text."""
+        return {name for name in self.faces if pattern.search(re.sub(r"\(.*?\)", "", self.texts[name]))}
 
     @cached_property
     def untouched(self) -> dict[str, Json]:
@@ -195,14 +213,26 @@ class Game:
 
     def apply(self, seat: int, action: Json) -> list[Json]:
         """Returns the engine's events."""
+        if action["type"] == AMEND:
+            self._amend(action["data"])
+            return []
         live = self.live
         try:
             with _panics_as_stuck():
                 events = live.apply(seat, action).events
         except ValueError as error:
             raise Refused(str(error)) from None
-        self._saved, self._memo = None, {}
+        # If priority only changes hands, the table is as it was.
+        is_still = [event["type"] for event in events] == ["PriorityPassed"]
+        self._memo = {call: read for call, read in self._memo.items() if call[0] in _TABLE} if is_still else {}
+        self._saved = None
         return events
+
+    def _amend(self, fields: Json) -> None:
+        state = self.state()
+        prompt = state["waiting_for"]
+        copies = {name: value for name, value in fields.items() if name == "pending_cast" and state.get(name)}
+        self.restore(state | copies | {"waiting_for": prompt | {"data": prompt["data"] | fields}})
 
     def accepts(self, seat: int, action: Json, depends_on: Hashable = None) -> bool:
         """Whether the action works on a copy, and leads to more than a way back.
@@ -231,6 +261,10 @@ class Game:
 
     def has_any(self, names: set[str]) -> bool:
         return bool(names) and any(card["name"] in names for card in self.zone("battlefield"))
+
+    def is_repricing(self) -> bool:
+        """Whether a permanent may be changing what spells cost."""
+        return self.has_any(self.pool.reprice)
 
     def suggestion(self, seat: int, difficulty: str) -> Json | None:
         """What the engine's AI would do, seeing all of this game."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from liarsarena.core.moves import Move
-from liarsarena.envs.magic.phase_engine import Json
+from liarsarena.envs.magic.phase_engine import AMEND, Json
 from liarsarena.envs.magic.phase_prompt import Prompt, action
 from liarsarena.envs.magic.phase_words import own_text, plain, words
 from liarsarena.envs.magic.questions import Option, Question
@@ -113,6 +113,9 @@ _SELECTIONS = {
     "MulliganDecision": "Choose the cards to put on the bottom of your library",
 }
 _ANY_NUMBER = ("ScryChoice", "SurveilChoice")
+_IN_ANY_ORDER = ("Library", "preserve")
+_THE_REST = Pick(None, None, Move("done"))
+"""In a draft, the picks after this one order the cards that were not chosen."""
 _PURPOSE = ("kind", "effect_kind", "zone", "destination", "library_position", "kept_destination", "rest_destination")
 
 
@@ -130,8 +133,15 @@ def _accepts(prompt: Prompt, cards: list[int]) -> bool:
     return prompt.game.accepts(prompt.seat, action("SelectCards", cards=cards))
 
 
+def _choice(prompt: Prompt, number: int, verb: str = "choose") -> Pick:
+    move = Move("choose", objects=(prompt.id(number),), label=f"{verb} {prompt.label(number)}")
+    return Pick(number, prompt.likeness(number), move)
+
+
 def selection(prompt: Prompt) -> Question:
     data, kind, chosen = prompt.data, prompt.kind, _values(prompt)
+    if _THE_REST in prompt.draft:
+        return _order_of_the_rest(prompt)
     listed = [entry["data"]["cards"] for entry in prompt.listed("SelectCards")]
     cards, sizes = candidates(prompt), set(map(len, listed))
     count = min([len(cards), *(data[field] for field in ("count", "keep_count") if field in data)])
@@ -148,7 +158,7 @@ def selection(prompt: Prompt) -> Question:
     has_order = kind in (*_ANY_NUMBER, "MulliganDecision") or kind.endswith("Order")
     has_order |= data.get("kept_destination") == "Library" or "library_position" in data
     picks = [
-        Pick(n, prompt.likeness(n), Move("choose", objects=(prompt.id(n),), label=f"choose {prompt.label(n)}"))
+        _choice(prompt, n)
         for n in (cards if kind in (*_ANY_NUMBER, "DigChoice") else prompt.in_order(cards))
         if n not in chosen and len(chosen) < most
     ]
@@ -165,7 +175,30 @@ def selection(prompt: Prompt) -> Question:
     text = _SELECTIONS.get(kind) or f"{words(kind).capitalize()}{f' ({purpose})' * bool(purpose)}"
     text += ", topmost first" * (has_order and kind not in _SELECTIONS)
     text = f"{prompt.about(text)} Choose {most if least == most else f'{least} to {most}'}, one at a time."
-    return _form(prompt, text, picks, answer, is_sure, "choose no more" if chosen else "choose none")
+    asked = _form(prompt, text, picks, answer, is_sure, "choose no more" if chosen else "choose none")
+    is_ordered = kind == "ScryChoice" or (data.get("rest_destination"), data.get("rest_order")) == _IN_ANY_ORDER
+    if not is_ordered or len({prompt.likeness(number) for number in data["cards"] if number not in chosen}) < 2:
+        return asked
+    draft = (*prompt.draft, _THE_REST)
+    return prompt.ask(
+        asked.text, (o._replace(actions=(), draft=draft) if o.key == "done" else o for o in asked.options)
+    )
+
+
+def _order_of_the_rest(prompt: Prompt) -> Question:
+    """The cards that were not chosen go back into the library in the order that the engine's prompt has them."""
+    values, cards = _values(prompt), prompt.data["cards"]
+    chosen, placed = values[: values.index(None)], values[values.index(None) + 1 :]
+    left = [number for number in cards if number not in chosen + placed]
+    order = [*placed, *left]
+    actions = [action("SelectCards", cards=chosen)]
+    if order != [number for number in cards if number not in chosen]:
+        actions.insert(0, action(AMEND, cards=[*chosen, *order]))
+    done = Move("done", label=f"use the order {', '.join(map(prompt.label, order))}")
+    picks = {prompt.likeness(number): _choice(prompt, number, "next put") for number in reversed(left)}
+    options = [Option(pick.move, (), (*prompt.draft, pick), pick.key) for pick in reversed(picks.values())]
+    text = "Order the other cards, topmost first."
+    return prompt.ask(text, [Option(done, tuple(actions), key="done"), *options * (len(picks) > 1)])
 
 
 def crew(prompt: Prompt) -> Question:

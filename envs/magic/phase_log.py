@@ -7,8 +7,9 @@ from liarsarena.core.events import ROUND_END, ROUND_START, Event, decision_event
 from liarsarena.core.moves import Choice, Move
 from liarsarena.core.view import seat_names
 from liarsarena.envs.magic.ledger import UNSEEN, Ledger, Pending
-from liarsarena.envs.magic.phase_engine import Game, Json
-from liarsarena.envs.magic.phase_words import STEP_OF, counter_name, own_text, plain, symbol
+from liarsarena.envs.magic.phase_ending import keep_final_table
+from liarsarena.envs.magic.phase_engine import AMEND, Game, Json
+from liarsarena.envs.magic.phase_words import STEP_OF, counter_name, own_text, plain, symbol, titles
 
 SEATS = seat_names(2)
 _QUIET = {"PriorityPassed", "PhaseChanged"}
@@ -28,7 +29,7 @@ class Scribe:
         self._step = game.live.phase
         self._shuffled: set[int] = set()
         self._moves: dict[int, Json] = {}
-        self._chosen_targets = self._chose_color = False
+        self._chosen_targets = self._chose_color = self._chose_mana = self._is_eventful = False
         self._paid_for: dict[int, list[str]] = {}
         self._activated: set[int] = set()
 
@@ -49,10 +50,15 @@ class Scribe:
 
     def apply(self, seat: int, action: Json) -> None:
         game, kind = self.game, action["type"]
+        if kind in (AMEND, "SpendPoolMana"):
+            self._chose_mana = kind != AMEND
+            game.apply(seat, action)
+            return
         prompt, before = game.prompt(), [game.player(owner)["library"] for owner in range(2)]
+        floating = game.player(seat)["mana_pool"]["mana"]
         events = game.apply(seat, action)
         if game.prompt()["type"] == "GameOver":
-            events = _keep_final_table(game, events, before)
+            events = keep_final_table(game, events, before)
         self._chosen_targets = prompt["type"].endswith(("TargetSelection", "Retarget", "RetargetChoice"))
         self._chose_color = kind == "ChooseManaColor"
         if kind == "ActivateAbility":
@@ -60,6 +66,7 @@ class Scribe:
         if kind == "PassPriority" and prompt["type"] == "Priority" and all(e["type"] in _QUIET for e in events):
             self._translate(events)
             return
+        self._is_eventful = True
         self._shuffled = {owner for owner in range(2) if self._was_shuffled(owner, before[owner], events)}
         for owner in self._shuffled:
             self.ledger.lose(before[owner])
@@ -71,12 +78,14 @@ class Scribe:
         if prompt["type"] == "SearchChoice":  # A card that was found and is still in the library was put on top.
             self.show(seat, [number for number in action["data"]["cards"] if self._zone(number) == "Library"])
         self._settle(events)
+        if floating and not self._chose_mana:
+            self._note_spending(seat, floating)
 
     def show(self, seat: int, numbers: Iterable[int], quietly: bool = False) -> None:
         """Let a seat see hidden cards."""
         ledger = self.ledger
         for number in numbers:
-            if (card := self.game.object(number)) is None:
+            if number in ledger.seen[seat] or (card := self.game.object(number)) is None:
                 continue
             if number not in ledger.ids:
                 ledger.issue(number, card["name"])
@@ -127,7 +136,7 @@ class Scribe:
         if effects & _LOOKS and (state := game.state()).get("private_look_ids"):
             self.show(state["private_look_player"], state["private_look_ids"])
         if "CreateEmblem" in effects or kinds & _TITLES:
-            ledger.titles = tuple(tuple(_titles(game.state(), seat)) for seat in range(2))
+            ledger.titles = tuple(tuple(titles(game.state(), seat)) for seat in range(2))
         entered = any(e["type"] == "ZoneChanged" and e["data"]["to"] == "Battlefield" for e in events)
         if self._step in _COMBAT and (entered or effects & {"RemoveFromCombat", "GainControl", "Regenerate"}):
             attackers = (game.state()["combat"] or {}).get("attackers", ())
@@ -166,21 +175,6 @@ class Scribe:
         move = Move(name, objects=tuple(objects))
         self.events.append(decision_event(self.turn, seat, move, Choice(move, source="forced")))
 
-    def _leave_hand(self, number: int, owner: int, name: str | None) -> None:
-        """What the opponent knows of a hand, after a card leaves it: by `name` if shown, and else in secret."""
-        ledger, seen = self.ledger, self.ledger.seen[1 - owner]
-        held = sorted(seen.intersection(self.game.player(owner)["hand"]) - {number}, key=ledger.ids.__getitem__)
-        if name is None:
-            seen.difference_update(held, [number])
-        elif number not in seen:  # Copies look alike, so the one that was known may be the one that left.
-            seen.difference_update([other for other in held if ledger.names[other] == name][:1])
-
-    def _uncover(self, number: int, name: str) -> None:
-        self.ledger.hidden.discard(number)
-        for cards in self.ledger.seen:
-            cards.discard(number)
-        self.ledger.issue(number, name)
-
     def _zone_changed(self, data: Json) -> None:
         ledger, number, source, to = self.ledger, data["object_id"], data["from"], data["to"]
         name, owner, card = data["record"]["name"], data["record"]["owner"], self.game.object(number)
@@ -193,9 +187,9 @@ class Scribe:
         was_hidden, old = number in ledger.hidden, ledger.public(number)
         conceals = to in ("Hand", "Library") or bool(card and card["face_down"] and card["zone"] == to == "Exile")
         if source == "Hand" and was_hidden:
-            self._leave_hand(number, owner, None if conceals else name)
+            ledger.leave_hand(number, owner, self.game.player(owner)["hand"], None if conceals else name)
         if not conceals:
-            self._uncover(number, card["name"] if card and card["zone"] == to else name)
+            ledger.uncover(number, card["name"] if card and card["zone"] == to else name)
             if source is None:
                 self.tell("token", (card or {}).get("controller", owner), card=ledger.label(number))
             elif to != "Stack":
@@ -236,8 +230,8 @@ class Scribe:
         if kind == "Spell":
             card = self.game.object(number) or {"name": "a copy", "zone": "Stack"}
             if number in ledger.hidden and number in ledger.ids:
-                self._leave_hand(number, card["owner"], ledger.names[number])
-            self._uncover(number, card["name"])
+                ledger.leave_hand(number, card["owner"], self.game.player(card["owner"])["hand"], ledger.names[number])
+            ledger.uncover(number, card["name"])
             if not data.get("is_late"):
                 ledger.announced.add(number)
             ledger.stack[number] = Pending(card["name"])
@@ -272,8 +266,29 @@ class Scribe:
         if not self._chose_color and data["source_id"] not in self._activated and data["source_id"] in self.ledger.ids:
             self._paid_for.setdefault(data["player_id"], []).append(self.ledger.id(data["source_id"]))
 
+    def _note_spending(self, seat: int, floating: list[Json]) -> None:
+        """The engine chose which mana to spend, if it left another kind."""
+        left = self.game.player(seat)["mana_pool"]["mana"]
+        spent = [symbol(unit["color"]) for unit in floating if unit not in left]
+        if any(symbol(unit["color"]) != mana for unit in left for mana in spent):
+            self._forced(seat, "spend", spent)
+
+    def _tell_sizes(self) -> None:
+        sizes = {
+            self.ledger.public(card["id"]): f"{card['power']}/{card['toughness']}"
+            for card in self.game.zone("battlefield")
+            if "Creature" in card["card_types"]["core_types"]
+        }
+        ceased = self.ledger.sizes.keys() & {self.ledger.public(card["id"]) for card in self.game.zone("battlefield")}
+        news = dict.fromkeys(sorted(ceased), "") | sizes
+        if changed := [card for card in news if news[card] != self.ledger.sizes.get(card)]:
+            self.tell("size", None, cards=changed, sizes=[news[card] for card in changed])
+        self.ledger.sizes = sizes
+
     def finish(self) -> list[Event]:
-        """The events, with a forced decision for whatever the engine tapped by itself."""
+        """The events, with new sizes of creatures and a forced decision for whatever the engine tapped by itself."""
+        if self._is_eventful:
+            self._tell_sizes()
         for seat, sources in self._paid_for.items():
             self._forced(seat, "pay", sources)
         return self.events
@@ -374,47 +389,7 @@ _HANDLERS: dict[str, Any] = {
 }
 
 
-def _keep_final_table(game: Game, events: list[Json], libraries: list[list[int]]) -> list[Json]:
-    """The engine exiles all that a loser owns, face up. Put it back, and return the events before the loss."""
-    end = next((index for index, event in enumerate(events) if event["type"] == "PlayerLost"), len(events))
-    state = game.editable()
-    for move in (event["data"] for event in events[end:] if event["type"] == "ZoneChanged"):
-        number, zone = move["object_id"], move["from"]
-        if number in state["exile"] and zone in ("Battlefield", "Hand", "Library", "Graveyard"):
-            card, last = state["objects"][str(number)], move["record"].get("trigger_source_context", {}).get("lki", {})
-            marks = {field: last[field] for field in ("tapped", "counters") if field in last}
-            state["objects"][str(number)] = card | marks | {"zone": zone}
-            state["exile"].remove(number)
-            (state if zone == "Battlefield" else state["players"][card["owner"]])[zone.lower()].append(number)
-    for player, library in zip(state["players"], libraries, strict=True):
-        player["library"].sort(key=lambda number, order=library: order.index(number) if number in order else 0)
-    game.restore(state)
-    return events[:end]
-
-
 def _targets(ability: Json | None) -> Iterator[Json]:
     while ability:
         yield from ability.get("targets", ())
         ability = ability.get("sub_ability")
-
-
-def _titles(state: Json, seat: int) -> Iterator[str]:
-    for number in state["command_zone"]:
-        emblem = state["objects"][str(number)]
-        if emblem["controller"] == seat:
-            yield f"Emblem: {' '.join(ability_texts(emblem)) or emblem['name']}"
-    for key, title in (("monarch", "Is the monarch"), ("initiative", "Has the initiative")):
-        if state.get(key) == seat:
-            yield title
-    if seat in state.get("city_blessing", ()):
-        yield "Has the city's blessing"
-    if state["day_night"]:
-        yield f"It is {plain(state['day_night'])}"
-
-
-def ability_texts(card: Json, prefix: str = "") -> list[str]:
-    """The text of each ability that an object has now, or with the prefix `base_`, that it has by itself."""
-    kinds = ("abilities", "trigger_definitions", "static_definitions", "replacement_definitions")
-    abilities = [entry.get("definition", entry) for kind in kinds for entry in card.get(prefix + kind, ())]
-    texts = (own_text(ability.get("description"), card["name"]) for ability in abilities)
-    return list(dict.fromkeys(filter(None, texts)))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from liarsarena.core.moves import Move
 from liarsarena.envs.magic.phase_engine import Json
+from liarsarena.envs.magic.phase_filters import is_met, is_phased_out
 from liarsarena.envs.magic.phase_prompt import CANCEL, PASS, Prompt, action
 from liarsarena.envs.magic.phase_table import is_summoning_sick
 from liarsarena.envs.magic.phase_words import COLORS, mana_text, own_text, parts, symbol
@@ -71,21 +72,31 @@ def costs_of(ability: Json) -> list[Json]:
 
 def sources(prompt: Prompt) -> list[Source]:
     game, found = prompt.game, []
-    hand = game.zone("hand", prompt.seat) if game.pool.spends_cards_for_mana else []
+    hand = game.zone("hand", prompt.seat) if game.pool.mana_from_hand else []
     for card in (*game.zone("battlefield"), *hand):
         if card["controller"] != prompt.seat or card["id"] in prompt.ledger.announced:
             continue
         can_tap = not card["tapped"] and not is_summoning_sick(card)
         abilities = {
-            index: ability
+            index: usable
             for index, ability in enumerate(card["abilities"])
             if ability.get("is_mana_ability")
             and ability.get("activation_zone", "Battlefield") == card["zone"]
             and (can_tap or {"type": "Tap"} not in costs_of(ability))
+            and (usable := _as_things_stand(prompt, ability))
         }
-        if abilities and "PhasedOut" not in str(card.get("phase_status")):
+        if abilities and not is_phased_out(card):
             found.append(Source(card, abilities))
     return sorted(found, key=lambda source: prompt.ledger.ids[source.card["id"]])
+
+
+def _as_things_stand(prompt: Prompt, ability: Json) -> Json | None:
+    """The ability without the restrictions that are plainly met, or None if one plainly is not."""
+    if not (limits := ability.get("activation_restrictions")):
+        return ability
+    verdicts = [is_met(prompt, limit) for limit in limits]
+    doubtful = [limit for limit, verdict in zip(limits, verdicts, strict=True) if verdict is None]
+    return None if False in verdicts else ability | {"activation_restrictions": doubtful}
 
 
 def spends_a_card(source: Source) -> bool:
@@ -154,6 +165,21 @@ def _match(shards: Sequence[Sequence[str]], units: Sequence[Unit]) -> dict[int, 
     return {index: next(c for c in shards[shard] if c in units[index]) for index, shard in payer.items()}
 
 
+def _spendings(pool: list[Json], shards: Sequence[Sequence[str]], total: int) -> list[Option]:
+    """Each way to pay a spell's cost from unspent mana alone that leaves other mana unspent."""
+    by_color = [units for color in COLORS if (units := [unit for unit in pool if unit["color"] == color])]
+    options = []
+    for counts in product(*(range(min(len(units), total) + 1) for units in by_color)):
+        spent = [unit for units, count in zip(by_color, counts, strict=True) for unit in units[:count]]
+        if len(spent) == total and _match(shards, [{unit["color"]: None} for unit in spent]) is not None:
+            mana = tuple(symbol(unit["color"]) for unit in spent)
+            left = "".join(symbol(unit["color"]) for units in by_color for unit in units if unit not in spent)
+            pins = (action("SpendPoolMana", pip_id=unit["pip_id"]) for unit in spent)
+            move = Move("spend", objects=mana, label=f"pay with {''.join(mana)} from your pool, leaving {left}")
+            options.append(Option(move, (*pins, PASS)))
+    return options
+
+
 def _plans(prompt: Prompt, cost: Json, plain: Sequence[Source], then: Json) -> list[Option] | None:
     """Each way to pay that taps nothing needless and leaves other things untapped. None if we cannot list them."""
     shards = [parts(shard) for shard in cost.get("shards", ())]
@@ -164,6 +190,8 @@ def _plans(prompt: Prompt, cost: Json, plain: Sequence[Source], then: Json) -> l
         return None
     if any(unit["restrictions"] for unit in pool):
         return None
+    if then == PASS and len(ways := _spendings(pool, shards, total)) > 1:
+        return ways
     floating: list[Unit] = [{unit["color"]: None} for unit in pool]
     makes = [group[0].units() or [] for group in groups]
     enough: list[tuple[int, ...]] = []
@@ -178,12 +206,14 @@ def _plans(prompt: Prompt, cost: Json, plain: Sequence[Source], then: Json) -> l
         if len(enough) > MAX_PLANS:
             return None
         taps = [source for group, count in zip(groups, counts, strict=True) for source in group[:count]]
-        plans.append(_plan(prompt, taps, [source for source in plain if source not in taps], colors, then))
+        # With mana to spare, which of it to spend is asked next.
+        ending = () if then == PASS and taps and len(units) > total and len({*map(str, units)}) > 1 else (then,)
+        plans.append(_plan(prompt, taps, [source for source in plain if source not in taps], colors, ending))
     return [option for _, option in sorted(plans, key=lambda plan: plan[0])]
 
 
 def _plan(
-    prompt: Prompt, taps: list[Source], left: list[Source], colors: dict[int, str], then: Json
+    prompt: Prompt, taps: list[Source], left: list[Source], colors: dict[int, str], ending: tuple[Json, ...]
 ) -> tuple[tuple[int, int], Option]:
     """One way to pay, after a key that puts first those that spare creatures and keep the most colours."""
     actions, place = [], 0
@@ -202,7 +232,7 @@ def _plan(
     creatures = sum("Creature" in source.card["card_types"]["core_types"] for source in taps)
     kept = {color for source in left for unit in source.units() or () for color in unit}
     move = Move("pay", objects=tuple(map(prompt.id, numbers)), label=label)
-    return (creatures, -len(kept)), Option(move, (*actions, then))
+    return (creatures, -len(kept)), Option(move, (*actions, *ending))
 
 
 def payment(prompt: Prompt, cost: Json | None, then: Json, what: str, spare: int | None = None) -> Question:
@@ -214,7 +244,7 @@ def payment(prompt: Prompt, cost: Json | None, then: Json, what: str, spare: int
     helpers = [prompt.as_listed(entry) for entry in prompt.listed("TapForConvoke")]
     plans = _plans(prompt, cost, plain, then) if cost is not None and can_finish else None
     text = f"Pay {mana_text(cost) if cost else 'the cost'} for {what}."
-    if plans and not helpers and (len(plain) == len(available) or not plans[0].move.objects):
+    if plans and not helpers and (len(plain) == len(available) or _taps_nothing(plans[0].move)):
         return prompt.ask(text, plans)
     options = plans or []
     if can_finish:
@@ -226,6 +256,10 @@ def payment(prompt: Prompt, cost: Json | None, then: Json, what: str, spare: int
     return prompt.ask(text, options)
 
 
+def _taps_nothing(move: Move) -> bool:
+    return move.name == "spend" or not move.objects
+
+
 def take_back(prompt: Prompt) -> Option:
     actions = () if prompt.draft else (CANCEL,)
     return Option(
@@ -233,17 +267,21 @@ def take_back(prompt: Prompt) -> Option:
     )
 
 
+def printed_cost(prompt: Prompt, card: Json) -> Json | None:
+    """What a spell costs, if nothing can have changed that."""
+    game = prompt.game
+    is_printed = card["zone"] == "Hand" and card["name"] in game.pool.cost_as_printed and not game.is_repricing()
+    return card["mana_cost"] if is_printed else None
+
+
 def spell_payment(prompt: Prompt) -> Question:
     """For a spell, or for an ability with X in its cost."""
     for number in prompt.ledger.announced:
-        card = prompt.card(number)
-        if (
-            card["zone"] == "Hand"
-            and card["name"] in prompt.game.pool.cost_as_printed
-            and not prompt.ledger.stack[number].notes
-        ):
-            return payment(prompt, card["mana_cost"], PASS, prompt.label(number))
+        cost = printed_cost(prompt, prompt.card(number))
+        if cost and set(prompt.ledger.stack[number].notes) <= {"do not pay"}:
+            return payment(prompt, cost, PASS, prompt.label(number))
     pending = prompt.game.state().get("pending_cast") or {}
     number = pending.get("object_id", 0)
     what = prompt.label(number) if number in prompt.ledger.ids else "this"
-    return payment(prompt, pending.get("cost"), PASS, what)
+    taps_itself = {"type": "Tap"} in costs_of({"cost": pending.get("activation_cost")})
+    return payment(prompt, pending.get("cost"), PASS, what, number if taps_itself else None)

@@ -5,8 +5,8 @@ from itertools import takewhile
 
 from liarsarena.envs.magic.ledger import Ledger
 from liarsarena.envs.magic.phase_engine import Game, Json
-from liarsarena.envs.magic.phase_log import ability_texts
-from liarsarena.envs.magic.phase_words import STEP_OF, counter_name, plain, symbol, words
+from liarsarena.envs.magic.phase_filters import is_phased_out
+from liarsarena.envs.magic.phase_words import STEP_OF, ability_texts, counter_name, mana_value, plain, symbol, words
 from liarsarena.envs.magic.view import Card, Side, Table
 
 _MARKS = {"is_token": "token", "transformed": "transformed", "is_suspected": "suspected", "foretold": "foretold"}
@@ -79,8 +79,7 @@ class Onlooker:
             colors = [words(color) for color in card["color"]]
             abilities = [*map(plain, card["base_keywords"]), *ability_texts(card, "base_")]
             text = ": ".join(filter(None, [f"{name}, {' '.join([*colors, *kinds])}", " | ".join(abilities)]))
-        value = cost.get("generic", 0) + sum(shard != "X" for shard in cost.get("shards", ()))
-        return Card(self.ledger.id(card["id"]), name, text, card["controller"], kinds, value)
+        return Card(self.ledger.id(card["id"]), name, text, card["controller"], kinds, mana_value(cost))
 
     def _exiled(self, card: Json) -> Card:
         if not self.ledger.knows(self.seat, card["id"]):
@@ -117,7 +116,7 @@ class Onlooker:
             yield f"now {plain(card['color']) or 'colorless'}"
         if card.get("class_level"):
             yield f"level {card['class_level']}"
-        if "PhasedOut" in str(card.get("phase_status")):
+        if is_phased_out(card):
             yield "phased out"
         yield from (f"chosen {plain(chosen)}" for chosen in card.get("chosen_attributes", ()))
         now, printed = ability_texts(card), ability_texts(card, "base_")

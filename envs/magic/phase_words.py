@@ -1,6 +1,7 @@
 """The engine's names and costs in plain words."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -41,6 +42,10 @@ def mana_text(cost: Json) -> str:
     return f"{{{generic}}}" * bool(generic or not shards) + "".join(map(symbol, shards))
 
 
+def mana_value(cost: Json) -> int:
+    return cost.get("generic", 0) + sum(shard != "X" for shard in cost.get("shards", ()))
+
+
 def plain(value: Any) -> str:
     """Any small value of the engine's that names no object: a keyword, a cost, a chosen attribute."""
     if isinstance(value, dict):
@@ -62,3 +67,26 @@ def plain(value: Any) -> str:
 def own_text(description: str | None, name: str) -> str:
     """An ability's text on one line, with its card's name put back."""
     return " ".join((description or "").replace("~", name).split())
+
+
+def titles(state: Json, seat: int) -> Iterator[str]:
+    """A player's emblems and designations."""
+    for number in state["command_zone"]:
+        emblem = state["objects"][str(number)]
+        if emblem["controller"] == seat:
+            yield f"Emblem: {' '.join(ability_texts(emblem)) or emblem['name']}"
+    for key, title in (("monarch", "Is the monarch"), ("initiative", "Has the initiative")):
+        if state.get(key) == seat:
+            yield title
+    if seat in state.get("city_blessing", ()):
+        yield "Has the city's blessing"
+    if state["day_night"]:
+        yield f"It is {plain(state['day_night'])}"
+
+
+def ability_texts(card: Json, prefix: str = "") -> list[str]:
+    """The text of each ability that an object has now, or with the prefix `base_`, that it has by itself."""
+    kinds = ("abilities", "trigger_definitions", "static_definitions", "replacement_definitions")
+    abilities = [entry.get("definition", entry) for kind in kinds for entry in card.get(prefix + kind, ())]
+    texts = (own_text(ability.get("description"), card["name"]) for ability in abilities)
+    return list(dict.fromkeys(filter(None, texts)))

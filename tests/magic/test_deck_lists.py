@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import subprocess
 import sys
 from functools import partial
@@ -13,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from liarsarena.envs.magic import fetch
-from liarsarena.envs.magic.cards import CARDS_FILE, RULES_FILE, Catalog, built_in, cached, catalog_for
+from liarsarena.envs.magic.cards import CARDS_FILE, RULES_FILE, Catalog, built_in, cached, catalog_for, read_cards
 from liarsarena.envs.magic.comprehensive import ComprehensiveRules, read_rules
 from liarsarena.envs.magic.decks import parse_deck
 from liarsarena.envs.magic.settings import Deck, MagicSettings
@@ -67,9 +68,72 @@ def test_each_export_gives_the_main_deck(text, tmp_path):
     assert Deck.parse(path) == Deck(name="rats", cards=MAIN)
 
 
-@given(st.dictionaries(st.sampled_from(sorted(built_in().cards)), st.integers(1, 9), min_size=1), st.booleans())
-def test_a_written_list_reads_back(cards, printings):
-    assert parse_deck("\n".join(f"{count} {name}{' (ABC) 1' * printings}" for name, count in cards.items())) == cards
+NAMES = st.sampled_from([*sorted(built_in().cards), "Flöw’s End", "Ebb // Flow", "灯笼", "+2 Ladle", "Deck Hand"])
+LINES = ["{} {}", "{}x {}", " {} X  {} ", "{}\t{} (ABC) 12", "{} {} (PLST) AB-1 *F*", "{} {}|ABC|1", "{} {} [ABC]"]
+SIDEBOARDS = ["Sideboard", "SIDEBOARD:", "[sideboard]", "// 15 Sideboard", "# Sideboard", "Sideboard (15 cards)"]
+
+
+@given(
+    st.dictionaries(NAMES, st.integers(1, 30), min_size=1),
+    st.sampled_from(LINES),
+    st.sampled_from(["", "Deck", "[Commander]\n[Main]", "24 Lands"]),
+    st.sampled_from(SIDEBOARDS),
+    st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
+)
+def test_a_written_list_reads_back(cards, form, opening, sideboard, end):
+    lines = [opening, *(form.format(count, name) for name, count in cards.items()), sideboard, "2 Swamp"]
+    assert parse_deck(end.join(lines)) == cards
+
+
+PIECES = ["4", "-1", " ", "x", "\n", "Swamp", "(", "|", "Sideboard", "<Deck>", "</Deck>", '<Cards Name="A" Quantity="']
+
+
+@given(st.lists(st.sampled_from([*PIECES, '"/>', "4 Swamp\n"]) | st.text(max_size=3), max_size=12).map("".join))
+def test_any_text_gives_cards_that_it_names_or_a_reason(text):
+    try:
+        cards = parse_deck(text)
+    except ValueError as error:
+        assert re.search("line|no cards|not a count|not an MTGO", str(error))
+    else:
+        assert all(count >= 0 and name in " ".join(text.split()) for name, count in cards.items())
+
+
+@pytest.mark.parametrize(
+    ("blocks", "size"),
+    [([60, 15], 60), ([40, 5], 40), ([80, 15], 80), ([36, 24], 60), ([20, 20, 20], 60), ([36, 24, 10, 5], 60)],
+)
+def test_a_sideboard_after_a_blank_line_is_left_out(blocks, size):
+    assert parse_deck("\n\n".join(f"{count} Swamp" for count in blocks)) == {"Swamp": size}
+
+
+def test_a_last_block_that_may_be_either_is_not_guessed_at():
+    text = "35 Kiln Rat\n\n33 Swamp\n\n12 Last Candle\n"
+    with pytest.raises(ValueError, match="may be a sideboard"):
+        parse_deck(text)
+    assert sum(parse_deck(f"{text}Sideboard").values()) == 80
+
+
+def test_files_past_the_size_limits_are_refused(tmp_path, monkeypatch):
+    (tmp_path / "deck.txt").write_text("1 Swamp\n" * 20_000)
+    with pytest.raises(ValueError, match="limit is 100,000 bytes"):
+        Deck.parse(tmp_path / "deck.txt")
+    monkeypatch.setattr("liarsarena.envs.magic.cards.MAX_BYTES", 1000)
+    (tmp_path / "cards.json.gz").write_bytes(gzip.compress(ATOMIC + b" " * 1000))
+    with pytest.raises(ValueError, match="limit of 1,000 bytes"):
+        read_cards(tmp_path / "cards.json.gz")
+
+
+def test_a_card_as_people_write_it_is_the_clean_card(tmp_path):
+    def read(card):
+        (tmp_path / "cards.json").write_text(json.dumps([card], ensure_ascii=False), "utf-8-sig")
+        return read_cards(tmp_path / "cards.json")
+
+    clean = MOTH | {"text": "Flying\nThis creature can't block."}
+    assert read(MOTH | {"text": "Flying\r\nThis creature can’t block.", "power": 1, "loyalty": None}) == read(clean)
+    assert read(MOTH | {"type": "creature – Insect"})[0][0]["types"] == ["Creature"]
+    for change, message in [({"name": None}, "name"), ({"mana_cost": "{B}"}, "manaCost"), ({"manaCost": "1B"}, "1B")]:
+        with pytest.raises(ValueError, match=message):
+            read(MOTH | change)
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,11 @@ def data_of(env, kind):
     return [event.data for event in env.events(ME) if event.kind == kind]
 
 
+def forced(env, name):
+    decisions = data_of(env, "decision")
+    return [list(data["objects"]) for data in decisions if (data["move"], data["source"]) == (name, "forced")]
+
+
 def name_of(label):
     return label.partition(" ")[2]
 
@@ -79,11 +84,75 @@ def test_a_land_is_held_back_from_an_ability_and_from_a_tax():
     assert "Kiln Rat" in names(env.view(ME).me.battlefield)
 
 
+def test_a_land_is_held_back_from_modes_from_x_and_from_an_optional_cost():
+    env = position(["Mountain", "Island", "Swamp", "Plains"], ["Change of Weather", STOP], ["Kiln Rat", "Soot Runner"])
+    do(env, "cast")
+    do(env, "target", "Kiln Rat")
+    do(env, "pay", "leaving", "Swamp")
+    assert (untapped(env), names(env.view(ME).opponent.graveyard)) == (["Swamp"], ["Kiln Rat"])
+
+    env = position(["Slow Kettle", "Island", "Swamp"], [STOP])
+    do(env, "activate")
+    do(env, "number", "1")
+    do(env, "pay", "leaving", "Island")
+    assert (untapped(env), env.view(ME).me.life) == (["Island"], 21)
+
+    env = position(["Toll Lamp", "Swamp", "Island", "Plains"], ["Kiln Rat", STOP])
+    do(env, "cast")
+    unaided = env.clone()
+    do(env, "mana")
+    do(env, "tap", "Plains")
+    do(env, "pass")
+    do(env, "yes")
+    assert (untapped(env), env.view(ME).me.life) == (["Island"], 22)
+    do(unaided, "pass")
+    do(unaided, "yes")
+    assert forced(unaided, "pay")[-1] in ([card.id] for card in unaided.view(ME).me.battlefield[2:4] if card.tapped)
+
+
+def floating(*lands, hand=(), others=()):
+    env = position([*lands, *others], [*hand, STOP], full_control=True)
+    for land in lands:
+        do(env, "mana")
+        do(env, "tap", land)
+    return env
+
+
+@pytest.mark.parametrize("kept", ["{W}", "{U}"])
+def test_the_seat_chooses_which_unspent_mana_pays_for_a_spell(kept):
+    env = floating("Plains", "Island", hand=["Tallow Ghoul"], others=["Swamp"])
+    do(env, "cast")
+    assert len(offered(env, "spend")) == len(env.legal_moves()) == 2
+    do(env, "spend", "leaving", kept)
+    assert env.view(ME).me.mana == kept and not forced(env, "spend")
+
+
+def test_the_record_says_which_unspent_mana_the_engine_took_for_an_ability():
+    env = floating("Plains", "Island", "Swamp", others=["Heirloom Scythe", "Kiln Rat"])
+    do(env, "activate")
+    (spent,) = forced(env, "spend")
+    assert sorted([*spent, env.view(ME).me.mana]) == ["{B}", "{U}", "{W}"]
+
+
+def test_a_land_pays_for_the_spell_that_it_is_sacrificed_to():
+    env = position(["Forest"], ["Turn the Soil", STOP])
+    do(env, "cast")
+    assert (env.view(ME).me.life, env.view(ME).me.battlefield) == (23, ())
+
+
+@pytest.mark.parametrize(("other", "can_cast"), [("Island", True), ("Plains", False)])
+def test_a_land_makes_mana_only_while_its_condition_holds(other, can_cast):
+    env = position(["Fen's Edge", other], ["Kiln Rat", STOP])
+    assert bool(offered(env, "cast")) == can_cast
+    do(env, "mana")
+    assert len(offered(env, "tap")) == 1 + can_cast
+
+
 def test_one_real_option_is_forced_and_the_opponent_cannot_tell():
     env = position(["Swamp"] * 4, ["Last Candle", STOP], ["Kiln Rat"])
     do(env, "cast")
-    forced = [(data["move"], len(data.get("objects", ()))) for data in data_of(env, "decision")]
-    assert forced == [("target", 1), ("pay", 3), ("pass", 0)]
+    steps = [(data["move"], len(data.get("objects", ()))) for data in data_of(env, "decision")]
+    assert steps == [("target", 1), ("pay", 3), ("pass", 0)]
     assert {data["source"] for data in data_of(env, "decision")} == {"forced"}
     assert names(env.view(ME).opponent.graveyard) == ["Kiln Rat"]
 
@@ -210,6 +279,26 @@ def test_cards_go_on_top_in_the_order_chosen():
     do(env, "choose", "Swamp")
     do(env, "choose", "Plains")
     assert names(env.view(ME).me.library_top) == ["Swamp", "Plains"]
+
+
+@pytest.mark.parametrize("spell", ["Sift the Silt", "Leaf Through"])
+def test_cards_go_on_the_bottom_in_any_order(spell):
+    env = position(["Island"], [spell, STOP])
+    do(env, "cast")
+    do(env, "choose", "Swamp")
+    if not asks("Order")(env):
+        do(env, "done")
+    games = [end._duel._game for end in answers(env, asks("Order"))]
+    bottoms = {tuple(game.object(number)["name"] for number in game.player(0)["library"][-2:]) for game in games}
+    assert bottoms == {("Plains", "Island"), ("Island", "Plains")}
+
+
+def test_events_tell_each_change_of_size():
+    env = position(["Forest", "Kiln Rat"], ["Sudden Thicket", STOP])
+    do(env, "cast")
+    while env.round == 1:
+        env.step(0)
+    assert [data["sizes"] for data in data_of(env, "size")] == [["1/1"], ["3/3"], ["1/1"]]
 
 
 @pytest.mark.parametrize(("first", "resolves_first"), [("Dawn Bell", "draws"), ("Dusk Bell", "goes to 21")])

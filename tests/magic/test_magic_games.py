@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,7 @@ from liarsarena.arena import ArenaConfig
 from liarsarena.arena.config import read_config
 from liarsarena.arena.schedule import schedule
 from liarsarena.baselines.magic import EnginePlayer
-from liarsarena.envs.magic import phase_payment
+from liarsarena.envs.magic import phase_choices, phase_payment
 from liarsarena.envs.magic.decks import BUILT_IN
 from liarsarena.envs.magic.env import magic_v0
 from liarsarena.envs.magic.phase_words import mana_text
@@ -23,13 +22,16 @@ from tests.magic.test_deck_lists import RULES
 from tests.support import scaled
 
 
-def test_random_games_between_real_decks_end_with_no_move_refused(data):
-    endings = Counter()
-    for index in scaled([2, 4], range(500)):
+@pytest.mark.parametrize("part", range(scaled(1, 5)))
+def test_random_games_between_real_decks_end_with_no_move_refused(data, part):
+    """In full, 500 games in parts of 100, of which 99 must reach a result."""
+    unfinished = {}
+    for index in (games := scaled([2, 4], range(100 * part, 100 * part + 100))):
         events = play_at_random(real_game(data, index), index)
         assert not [event for event in events if event.kind == "refused"], index
-        endings[events[-2].kind] += 1
-    assert endings["truncated"] <= endings.total() // 100
+        if events[-2].kind == "truncated":
+            unfinished[index] = events[-2].data["reason"]
+    assert len(unfinished) <= len(games) // 100, unfinished
 
 
 @pytest.mark.parametrize(("deck", "card"), UNPARSED.items())
@@ -61,6 +63,26 @@ def test_a_cost_taken_as_printed_is_the_engines_own(monkeypatch):
     monkeypatch.setattr(phase_payment, "payment", spy)
     play_at_random(magic_v0(decks=["storms", "cinders"]), 0)
     assert len(checked) > 5 and all(checked)
+
+
+@pytest.mark.parametrize("index", scaled([9], range(20)))
+def test_what_is_read_from_the_cards_is_what_the_engine_says(data, monkeypatch, index):
+    """Each cost that is taken as printed, and each spell that is listed without being tried."""
+    payment, can_be_cast = phase_payment.payment, phase_choices.can_be_cast
+
+    def paying(prompt, cost, *rest):
+        assert prompt.kind != "ManaPayment" or cost == prompt.game.state()["pending_cast"]["cost"]
+        return payment(prompt, cost, *rest)
+
+    def casting(prompt, entry):
+        verdict, game = can_be_cast(prompt, entry), prompt.game
+        if prompt.card(entry["data"]["object_id"])["name"] in game.pool.listed_unchecked:
+            assert verdict == game.accepts(prompt.seat, entry)
+        return verdict
+
+    monkeypatch.setattr(phase_payment, "payment", paying)
+    monkeypatch.setattr(phase_choices, "can_be_cast", casting)
+    play_at_random(real_game(data, index), index)
 
 
 def test_the_engines_ai_beats_random_and_is_asked_at_most_8_times_a_turn():

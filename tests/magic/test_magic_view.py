@@ -81,6 +81,7 @@ def test_resample_keeps_scried_cards_for_the_scrier_alone():
     do(env, "cast")
     do(env, "choose", "Swamp")
     do(env, "done")
+    do(env, "done")
 
     def library(env):
         game = env._duel._game
