@@ -88,14 +88,16 @@ def test_one_hand_a_call(race: Any, peer: str, target: float | None) -> None:
         pytest.param("Equity against 1 random hand", ["AhKh", "random"], 8, id="1-random"),
         pytest.param("Equity against 5 random hands", ["AhKh", *["random"] * 5], 8, id="5-random"),
         pytest.param("Equity, range against range", RANGES, 2, id="ranges"),
+        pytest.param("Equity, four players on QQ+,AK", ["QQ+,AK"] * 4, None, id="narrow"),
+        pytest.param("Equity, six players on TT+,AQ+", ["TT+,AQ+"] * 6, None, id="crowded"),
     ],
 )
-def test_sampled_equity(race: Any, pokerfast: Any, work: str, hands: list[str], target: float) -> None:
+def test_sampled_equity(race: Any, pokerfast: Any, work: str, hands: list[str], target: float | None) -> None:
     def theirs() -> int:
         return pokerfast_equity(pokerfast, hands, exact=False)[1]
 
     ours = counted(TRIALS, la.equity, hands, threads=1)
-    race(work, ours, theirs, peer="pokerfast", target=vector_target(target), unit="trials")
+    race(work, ours, theirs, peer="pokerfast", target=target and vector_target(target), unit="trials")
     assert la.equity(hands)[0] == pytest.approx(pokerfast_equity(pokerfast, hands, exact=False)[0], abs=0.005)
 
 

@@ -16,6 +16,7 @@ _RENAMINGS = np.array(list(permutations(range(4))))
 class Matchups(NamedTuple):
     picks: NDArray[np.int16]  # [matchup, player]: an index into that player's range
     weights: NDArray[np.float64]
+    masks: NDArray[np.int64]  # all the cards of a matchup
 
 
 def impossible(ranges: Sequence[Range]) -> str:
@@ -34,8 +35,8 @@ def suit_symmetries(ranges: Sequence[Range], fixed_masks: Sequence[int]) -> NDAr
     return renamings
 
 
-def list_matchups(ranges: Sequence[Range], limit: int, symmetries: NDArray[np.int64] | None = None) -> Matchups | None:
-    """All matchups, or None if a player's hands times the matchups of the players before would exceed `limit`.
+def list_matchups(ranges: Sequence[Range], limit: int, symmetries: NDArray[np.int64] | None = None) -> Matchups:
+    """All matchups of the first players, up to one whose hands times the matchups before it would exceed `limit`.
 
     Of the matchups that `symmetries` turn into one another only the lowest is listed, with the weight of them all.
     """
@@ -44,8 +45,8 @@ def list_matchups(ranges: Sequence[Range], limit: int, symmetries: NDArray[np.in
     picks, weights, used = np.zeros((1, 0), np.int16), np.ones(1), np.zeros(1, np.int64)
     unbroken = bits.sum(keepdims=True, dtype=np.uint32)  # The renamings that leave each matchup as it is.
     for hands in ranges:
-        if len(used) * len(hands) > limit:
-            return None
+        if picks.size and len(used) * len(hands) > limit:
+            break
         images = _renamed(hands.masks, renamings)
         lowering, keeping = bits @ (images < hands.masks), bits @ (images == hands.masks)
         earlier, pick = np.nonzero((used[:, None] & hands.masks == 0) & (unbroken[:, None] & lowering == 0))
@@ -54,7 +55,7 @@ def list_matchups(ranges: Sequence[Range], limit: int, symmetries: NDArray[np.in
         picks = np.column_stack([picks[earlier], pick.astype(np.int16)])
         weights = weights[earlier] * hands.weights[pick]
         used, unbroken = used[earlier] | hands.masks[pick], unbroken[earlier] & keeping[pick]
-    return Matchups(picks, weights / np.bitwise_count(unbroken))
+    return Matchups(picks, weights / np.bitwise_count(unbroken), used)
 
 
 def _renamed(masks: NDArray[np.int64], renamings: NDArray[np.int64]) -> NDArray[np.int64]:

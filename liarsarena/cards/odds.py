@@ -102,7 +102,7 @@ def _checked_spot(players: list[Range], board: tuple[int, ...], dead: tuple[int,
 
 def _sampled(spot: _Spot, trials: int, seed: int, threads: int) -> tuple[Floats, Floats]:
     dealt = [each.without(spot.seen) for each in spot.ranges if not each.is_random]
-    dealer = dealer_for(dealt) if dealt else None
+    dealer = dealer_for(dealt, trials) if dealt else None
     opponents = len(spot.ranges) - len(dealt)
     size = max(TRIALS_PER_JOB, trials // _MOST_JOBS)
     sums = np.empty((-(-trials // size), len(spot.hands) + len(spot.ranges), SUMS))
@@ -145,6 +145,6 @@ def _exact_on_river(spot: _Spot, dealt: list[Range]) -> Floats:
 def _matchups(spot: _Spot, dealt: list[Range], symmetries: NDArray[np.int64] | None = None) -> Matchups:
     limit = MAX_MATCHUPS_FROM_FLOP if spot.board.bit_count() >= _FLOP_SIZE else MAX_MATCHUPS_BEFORE_FLOP
     matchups = list_matchups(dealt, limit, symmetries)
-    if matchups is None:
+    if matchups.picks.shape[1] < len(dealt):
         raise ValueError(f"these ranges have over {limit:,} matchups, too many to be exact: give a number of trials")
     return matchups

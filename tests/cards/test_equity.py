@@ -99,8 +99,8 @@ def test_sampling_agrees_with_exact_equity(hands, board, dead):
 
 @pytest.mark.parametrize(
     "forced",
-    [{}, {"_WORST_ODDS_OF_A_FREE_DEAL": 0}, {"_WORST_ODDS_OF_A_FREE_DEAL": 0, "_LONGEST_LIST": 0}],
-    ids=["freely", "from a list", "in turn"],
+    [{"_LONGEST_LIST": 1}, {"_LONGEST_LIST": 300}, {"_DRAWS_TO_REPAY_AN_ENTRY": 1}, {"_WORST_ODDS_OF_A_FREE_DEAL": 0}],
+    ids=["each alone", "two together", "all together", "in turn"],
 )
 def test_each_way_of_dealing_is_unbiased_and_knows_its_error(forced, monkeypatch):
     for name, value in forced.items():
