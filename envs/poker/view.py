@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from liarsarena.cards.notation import CARD_NAMES
@@ -107,33 +107,30 @@ def view_of(
     state: Array, settings: PokerSettings, observer: int, to_act: int | None, history: tuple[Event, ...]
 ) -> PokerView:
     round, street, button, big_blind, pot, current_bet, dealt_in, live, movers, shown, cards, seats = _read(state)
-    count, cards = settings.num_players, [CARD_NAMES[card] for card in cards.tolist()]
+    count, cards = settings.num_players, tuple([CARD_NAMES[card] for card in cards.tolist()])
     stacks, bets = seats["stack"].tolist(), seats["bet"].tolist()
     seen, named = shown | dealt_in & 1 << observer, _positions_by_seat(count, dealt_in, button)
-    seat_views = tuple(
-        SeatView(
-            stacks[index],
-            bets[index],
-            _status(dealt_in >> index & 1, live >> index & 1, movers >> index & 1 or to_act is None),
-            named.get(index),
-            tuple(cards[FIRST_HOLE + 2 * index : FIRST_HOLE + 2 * index + 2]) if seen >> index & 1 else (),
-        )
-        for index in range(count)
-    )
-    board = tuple(cards[: BOARD_SIZES[street]])
+    holes = [cards[FIRST_HOLE + 2 * index :][:2] if seen >> index & 1 else () for index in range(count)]
+    statuses = _statuses(count, dealt_in, live, live if to_act is None else movers)
+    seat_views = tuple(map(SeatView, stacks, bets, statuses, named, holes))
+    board = cards[: BOARD_SIZES[street]]
     return PokerView(
         observer, count, round, to_act, history,
         settings.max_hands, STREETS[street], board, button, big_blind, pot, current_bet, seat_views,
     )  # fmt: skip
 
 
-def _status(dealt_in: int, live: int, has_chips: int) -> Status:
-    if not live:
-        return "folded" if dealt_in else "out"
-    return "in" if has_chips else "all in"
+@lru_cache(4096)
+def _statuses(count: int, dealt_in: int, live: int, with_chips: int) -> tuple[Status, ...]:
+    def status(seat: int) -> Status:
+        if not live & seat:
+            return "folded" if dealt_in & seat else "out"
+        return "in" if with_chips & seat else "all in"
+
+    return tuple(status(1 << index) for index in range(count))
 
 
 @cache
-def _positions_by_seat(count: int, dealt_in: int, button: int) -> dict[int, str]:
+def _positions_by_seat(count: int, dealt_in: int, button: int) -> tuple[str | None, ...]:
     order = [index % count for index in range(button + 1, button + 1 + count) if dealt_in >> index % count & 1]
-    return dict(zip(order, positions(len(order)), strict=True))
+    return tuple(map(dict(zip(order, positions(len(order)), strict=True)).get, range(count)))

@@ -3,7 +3,7 @@
 import operator
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -235,8 +235,8 @@ class GameEnv(TurnEnv):
     def view(self, agent: str) -> View:
         """All that this seat may know."""
         seat = self.seat_of(agent)
-        events = self._whole_log().of_round(self.round)
-        history = tuple(event.detached() for event in events if event.kind not in self.asides and event.seen_by(seat))
+        events, asides = self._whole_log().of_round(self.round), self.asides
+        history = tuple([event.detached() for event in events if event.kind not in asides and event.seen_by(seat)])
         return self._view(seat, self._seats[self.agent_selection] if self._playing else None, history)
 
     def decision(self, seed: int = 0) -> Decision:
@@ -272,10 +272,7 @@ class GameEnv(TurnEnv):
 
     def clone(self) -> Self:
         """An independent game with the same future. It shares the spaces, and never renders by itself."""
-        twin = self._twin()
-        twin._log, twin.logs_every_decision = EventLog(self._whole_log().events), False
-        twin._copy_state()
-        return twin
+        return self._clone(self._whole_log().events)
 
     def resample(self, agent: str, seed: int | None = None) -> Self:
         """A clone with all that this seat cannot know dealt afresh, future deals included.
@@ -290,9 +287,16 @@ class GameEnv(TurnEnv):
         """`resample` without the log of earlier rounds, which makes it as quick late in an episode as early."""
         return self._resampled(self.seat_of(agent), seed, [])
 
+    def _clone(self, events: Iterable[Event]) -> Self:
+        twin = self._twin()
+        twin._log, twin.logs_every_decision = EventLog(events), False
+        twin._copy_state()
+        return twin
+
     def _resampled(self, seat: int, seed: int | None, earlier: list[Event]) -> Self:
-        twin, round = self.clone(), self.round
-        latest = [event for event in twin._log.of_round(round) if event.seen_by(seat) or event.kind not in self.asides]
+        latest = self._whole_log().of_round(self.round)
+        latest = [event for event in latest if event.seen_by(seat) or event.kind not in self.asides]
+        twin = self._clone(latest)
         # Derived, so that passing the episode's own seed does not deal the true cards again.
         twin._seed = derive_seed(checked_seed(seed), "resample")
         twin._log = EventLog(earlier + twin._redeal(seat, twin._seed, latest))

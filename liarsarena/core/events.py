@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from liarsarena.core.moves import Choice, Move
@@ -54,9 +53,11 @@ as_event: Callable[[tuple[Any, ...]], Event] = partial(tuple.__new__, Event)
 
 
 def _copied(value: Any) -> Any:
-    if type(value) is list:
-        return [_copied(item) if type(item) in _MUTABLE else item for item in value]
-    return {key: _copied(item) if type(item) in _MUTABLE else item for key, item in value.items()}
+    copy = value.copy()
+    for place, item in enumerate(value) if type(value) is list else value.items():
+        if type(item) in _MUTABLE:
+            copy[place] = _copied(item)
+    return copy
 
 
 def decision_event(round: int, seat: int, move: Move, choice: Choice | None = None) -> Event:
@@ -93,7 +94,12 @@ class EventLog:
 
     def of_round(self, round: int) -> list[Event]:
         """The events of the latest round, whose number is `round`."""
-        return list(takewhile(lambda event: event.round == round, reversed(self.events)))[::-1]
+        events = []
+        for event in reversed(self.events):
+            if event.round != round:
+                break
+            events.append(event)
+        return events[::-1]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return EventLog, (list(self.events),)  # Nobody follows a copy.
