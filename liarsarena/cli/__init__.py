@@ -1,5 +1,6 @@
 """The `liarsarena` command. Each subcommand imports what it needs when it runs, which keeps --help quick."""
 
+import gc
 import pkgutil
 import sys
 from pathlib import Path
@@ -27,6 +28,7 @@ for name in (module.name for module in pkgutil.iter_modules(__path__)):
 
 def main() -> None:
     sys.path.append(str(Path.cwd()))  # So that `my_bots:MyBot` finds a module in the current folder.
+    gc.set_threshold(100_000)  # Records are millions of small objects. At 700, a fifth of the time goes on collecting.
     try:
         app()
     except (ValueError, OSError) as error:
