@@ -111,7 +111,7 @@ class _Responder:
 
     def _score(self, own: tuple[int, ...], theirs: tuple[int, ...], board: tuple[int, ...]) -> float:
         """The share of the pot to count in the result: against the range where that is exact, for less noise."""
-        is_exact = isinstance(self._agent, NetworkPolicy | RandomPlayer)
+        is_exact = type(self._agent) in (NetworkPolicy, RandomPlayer)  # A subclass may not act as its `batch` says.
         holdings = HOLDINGS[self._poll()] if is_exact else np.array([theirs], np.uint8)
         return float(self._shares(own, holdings, board, TRIALS * POLLED // len(holdings)).mean())
 

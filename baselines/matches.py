@@ -6,12 +6,18 @@ import numpy as np
 from scipy.special import stdtrit
 
 from liarsarena.core.checks import whole_number
+from liarsarena.core.kernel_env import KernelEnv
 from liarsarena.core.kernel_state import Array
-from liarsarena.core.loop import checked_agent
+from liarsarena.core.loop import checked_agent, play
 from liarsarena.core.seeds import checked_seed, derive_seed
 from liarsarena.wrappers.single_seat import Opponents, seated, table_for
-from liarsarena.wrappers.single_seat_driver import ASKED
-from liarsarena.wrappers.single_seat_vector import draw_actions, make_single_seat_vector, style_of, suits
+from liarsarena.wrappers.single_seat_driver import ASKED, style_of
+from liarsarena.wrappers.single_seat_vector import (
+    checked_chances,
+    draw_actions,
+    make_single_seat_vector,
+    plays_in_bulk,
+)
 
 CONFIDENCE = 0.95
 TABLES = 1024
@@ -47,29 +53,34 @@ class Estimate(NamedTuple):
 def measure(
     policy: Any, game: str, opponents: Opponents, episodes: int = 10_000, seed: int | None = 0, **settings: Any
 ) -> Estimate:
-    """The mean reward of an episode for `policy`, a name or an agent with `batch`, in one seat against `opponents`."""
-    agent: Any = checked_agent(policy, game)
-    if not hasattr(agent, "batch"):
-        raise ValueError(f"{policy!r:.80} has no batch(observations, masks): measure it with `liarsarena run`")
+    """The mean reward of an episode for `policy`, a name or an agent, in the first seat against `opponents`.
+
+    It is far quicker where `policy` has `batch`, and the opponents either have it too or are scripted.
+    """
     episodes, seed = whole_number("episodes", episodes, 2, 10**8), checked_seed(seed)
-    rivals = seated(opponents, 0, len(table_for(game, opponents, **settings).possible_agents)).values()
-    is_batched = any(style_of(checked_agent(rival, game)) == ASKED for rival in rivals)
+    env = table_for(game, opponents, **settings)
+    agents = [checked_agent(one, game) for one in (policy, *seated(env, opponents, 0).values())]
+    has_batches = isinstance(env, KernelEnv) and hasattr(agents[0], "batch")
+    if not (has_batches and all(plays_in_bulk(agent, env.settings) for agent in agents)):
+        rewards = [play(env, agents, derive_seed(seed, "episode", number)).rewards[0] for number in range(episodes)]
+        return Estimate.of(np.array(rewards), np.ones(episodes))
+    is_batched = any(style_of(rival) == ASKED for rival in agents[1:])
     count = min(BATCHED_TABLES if is_batched else TABLES, -(-episodes // EPISODES_PER_TABLE))
     tables = make_single_seat_vector(game, count, opponents, strict=True, threads=1, **settings)
-    if not suits(agent, table_for(game, opponents, **settings).settings):
-        raise ValueError(
-            "the policy was trained with other actions than this table's: measure it with `liarsarena run`"
-        )
+    return _measure_in_bulk(agents[0], tables, episodes, seed)
+
+
+def _measure_in_bulk(agent: Any, tables: Any, episodes: int, seed: int) -> Estimate:
     random = np.random.default_rng(derive_seed(seed, "choices"))
     # Each table plays a set number of episodes. Stopping at a total would favour the short ones.
-    totals, counts, episode = np.zeros(episodes), np.ones(episodes), np.arange(count)
+    totals, counts, episode = np.zeros(episodes), np.ones(episodes), np.arange(tables.num_envs)
     seen, info = tables.reset(seed=seed)
     while len(rows := np.flatnonzero(episode < episodes)):
         counts[episode[rows]] += info["passed_over"][rows]
         actions = seen["action_mask"].argmax(1)
-        chances = agent.batch(seen["observation"][rows], seen["action_mask"][rows])
+        chances = checked_chances(agent, seen["observation"][rows], seen["action_mask"][rows])
         actions[rows] = draw_actions(chances, random.random(len(rows)))
         seen, rewards, terminated, truncated, info = tables.step(actions)
         totals[episode[rows]] += rewards[rows]
-        episode += count * (terminated | truncated)
+        episode += tables.num_envs * (terminated | truncated)
     return Estimate.of(totals, counts)

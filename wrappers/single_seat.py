@@ -3,52 +3,77 @@
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 
 from liarsarena.core.agent import Agent, Decision, Observation
-from liarsarena.core.checks import whole_number
+from liarsarena.core.checks import unknown, whole_number
 from liarsarena.core.drivers import MAX_EMPTY_EPISODES
+from liarsarena.core.kernel_env import KernelEnv
 from liarsarena.core.kernel_state import Array
 from liarsarena.core.loop import agent_name, checked_agent, distinct_names, let_reflect
-from liarsarena.core.moves import DEFAULT_MOVE, Action, Choice, IllegalMove
+from liarsarena.core.moves import DEFAULT_MOVE, Action, Choice, IllegalMove, Move
 from liarsarena.core.registry import make
 from liarsarena.core.seeds import derive_seed
 from liarsarena.core.turns import RENDER_MODES
+from liarsarena.wrappers.single_seat_driver import ASKED, style_of
 
 Opponents: TypeAlias = Agent | str | Sequence[Agent | str]
 """One agent or name for all the other seats, or one for each, clockwise from the learner."""
 
+LEARNER = "learner"
 MASKED_WARNING = "a masked action was replaced by the default move: apply action_mask, or pass strict=True to raise"
 NEVER_ACTS = f"at these settings {MAX_EMPTY_EPISODES:,} episodes in a row ended without a decision for this seat"
 
 
-def is_list(opponents: Opponents) -> bool:
+def _is_list(opponents: Opponents) -> TypeGuard[Sequence[Agent | str]]:
     return isinstance(opponents, Sequence) and not isinstance(opponents, str)
 
 
 def table_for(game: str, opponents: Opponents, **settings: Any) -> Any:
     """The game's env, with a seat for each listed opponent unless the settings say otherwise."""
-    if isinstance(opponents, Sequence) and is_list(opponents):
+    if _is_list(opponents):
         settings.setdefault("num_players", len(opponents) + 1)
     return make(game, **settings)
 
 
-def seated(opponents: Any, seat: int, num_players: int) -> dict[int, Agent | str]:
+def seated(env: Any, opponents: Any, seat: int) -> dict[int, Agent | str]:
     """Each other seat's agent or name."""
-    whole_number("seat", seat, 0, num_players - 1)
-    listed = opponents if is_list(opponents) else [opponents] * (num_players - 1)
+    if not hasattr(env, "possible_agents"):
+        raise ValueError(f"expected a game's env with all of its seats, such as la.poker_v0(), not {env!r:.80}")
+    num_players = len(env.possible_agents)
+    seat = whole_number("seat", seat, 0, num_players - 1)
+    listed = opponents if _is_list(opponents) else [opponents] * (num_players - 1)
     if len(listed) != num_players - 1:
         raise ValueError(f"{len(listed)} opponents for the {num_players - 1} other seats: give one, or one for each")
     return {(seat + offset) % num_players: opponent for offset, opponent in enumerate(listed, 1)}
 
 
+def player_names(others: Mapping[int, Agent | str]) -> list[str]:
+    """What records call each seat."""
+    return distinct_names(agent_name(others.get(seat, LEARNER)) for seat in range(len(others) + 1))
+
+
 def unscripted(env: Any, options: Mapping[str, Any] | None) -> dict[str, Any]:
     """The options that hold for the next episode too."""
     return {name: value for name, value in (options or {}).items() if name not in (*env.option_names, "episode")}
+
+
+class _Glance:
+    """Stands in for a scripted agent's Decision. The view costs more than all else in a move, and is seldom read."""
+
+    def __init__(self, env: KernelEnv, seed: int) -> None:
+        self._env, self.seed, self.observation = env, seed, env.observe(env.agent_selection)
+
+    @property
+    def legal_moves(self) -> tuple[Move, ...]:
+        return self._env.legal_moves()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._env.decision(self.seed), name)
 
 
 class SingleSeat(gymnasium.Env):  # type: ignore[type-arg, unused-ignore]
@@ -69,14 +94,19 @@ class SingleSeat(gymnasium.Env):  # type: ignore[type-arg, unused-ignore]
         strict: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        others = seated(opponents, seat, len(env.possible_agents))
+        if render_mode not in (None, *RENDER_MODES):
+            raise ValueError(unknown("render_mode", render_mode, RENDER_MODES))
+        others = seated(env, opponents, seat)
         self.env, self.strict, self.render_mode = env, strict, render_mode
-        self.agent: str = env.possible_agents[seat]
+        self.agent: str = env.possible_agents[int(seat)]
         self.observation_space = env.observation_space(self.agent)
         self.action_space = Discrete(env.num_actions)
         self._opponents = {env.possible_agents[index]: checked_agent(one, env.game) for index, one in others.items()}
-        self._players = distinct_names(agent_name(others.get(s, "learner")) for s in range(len(others) + 1))
-        self._has_memory, self._owed = hasattr(env, "reflections"), 0.0
+        # Those that the vector env's kernel would play, and so trust with the true state.
+        scripted = {agent for agent, one in self._opponents.items() if style_of(one) not in (None, ASKED)}
+        self._glancing = scripted if isinstance(env, KernelEnv) else set()
+        self._players = player_names(others)
+        self._owed = 0.0
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Observation, Any]:
         """Play on to the seat's first decision. An episode with none is passed over, and its reward is carried."""
@@ -127,16 +157,20 @@ class SingleSeat(gymnasium.Env):  # type: ignore[type-arg, unused-ignore]
 
     def decision(self) -> Decision:
         """What an agent in the seat to act is handed, with the seed that `la.play` would give it."""
-        agent = self.env.agent_selection
-        return self.env.decision(derive_seed(self.env.episode_seed, agent, self._turns[agent] + 1))
+        return self.env.decision(self._seed_of(self.env.agent_selection))
+
+    def _seed_of(self, agent: str) -> int:
+        return derive_seed(self.env.episode_seed, agent, self._turns[agent] + 1)
 
     def _play_on(self) -> None:
+        has_memory = hasattr(self.env, "reflections")
         while True:
-            if self._has_memory:
+            if has_memory:
                 let_reflect(self.env, self._opponents)
             if self.env.is_over or (agent := self.env.agent_selection) == self.agent:
                 return
-            self.env.step(self._opponents[agent].act(self.decision()))
+            decision: Any = _Glance(self.env, self._seed_of(agent)) if agent in self._glancing else self.decision()
+            self.env.step(self._opponents[agent].act(decision))
             self._turns[agent] += 1
 
     def _observed(self) -> Observation:

@@ -15,17 +15,33 @@ from typing import Any
 import numpy as np
 
 from liarsarena.core.bits import nth, size
-from liarsarena.core.drivers import MAX_EMPTY_EPISODES, RESUME, START, write_mask
+from liarsarena.core.drivers import MAX_EMPTY_EPISODES, PLAY, RESUME, START, write_mask
 from liarsarena.core.jit import inline, source_digest, threaded_kernel
 from liarsarena.core.kernel_state import BETWEEN_ROUNDS, TERMINATED, TRUNCATED, Array, Record
 from liarsarena.core.streams import GOLDEN, next_seed, open_stream, scramble
 
 # Styles that every game has. The kernel stops at an ASKED seat, for Python to answer.
 UNIFORM, ASKED = -1, -2
+WAIT = -1
+"""In place of the learner's action: look at the table again, and change nothing."""
 
 PROGRESS = np.dtype([("stream", "i8"), ("episodes_ended", "i8"), ("pays", "?")], align=True)
 """The opponents' randomness, how many episodes ended since the learner acted, and whether its step is still unpaid."""
 _OPPONENTS_STREAM = -2
+
+
+def style_of(agent: Any) -> int | None:
+    """How the kernel plays this agent, or None if it needs a Decision for each move."""
+    for kind in type(agent).__mro__:
+        if vars(kind).get("is_uniform"):
+            return UNIFORM
+        if "style" in vars(kind) and isinstance(getattr(agent, "players", None), str):
+            return agent.style
+        if "weights" in vars(kind) or "batch" in vars(kind):
+            return ASKED if hasattr(agent, "batch") else None
+        if {"act", "weigh"} & vars(kind).keys():
+            break
+    return None
 
 
 @inline
@@ -66,6 +82,10 @@ def seat_driver(game: Any, players: Any) -> Callable[..., bool]:
         table, log = tables[0], logs[0]
         for index in range(begin, end):
             state, progress, seen = states[index], progresses[index], observations[index]
+            if command == PLAY and actions[index] == WAIT:
+                game.observe(table, state, learner, seen)
+                seats[index] = learner
+                continue
             if command != RESUME:
                 progress.episodes_ended, progress.pays = 0, command != START
             elif state.actor == learner:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -10,17 +10,21 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from liarsarena.core.agent import Agent, Observation
+from liarsarena.core.checks import unknown, whole_number
 from liarsarena.core.drivers import PLAY, RESUME
 from liarsarena.core.jit import bind
 from liarsarena.core.kernel_env import NO_SCRIPT, KernelEnv
 from liarsarena.core.kernel_state import Array
-from liarsarena.core.loop import checked_agent
+from liarsarena.core.loop import agent_name, checked_agent
 from liarsarena.core.moves import IllegalMove
+from liarsarena.core.seeds import derive_seed
 from liarsarena.core.threads import run_together
-from liarsarena.core.vector import SelfPlayEnv
+from liarsarena.core.vector import MAX_ENVS, SelfPlayEnv
 from liarsarena.wrappers import single_seat_driver
 from liarsarena.wrappers.single_seat import MASKED_WARNING, NEVER_ACTS, Opponents, make_single_seat, seated, table_for
-from liarsarena.wrappers.single_seat_driver import ASKED, PROGRESS, UNIFORM, seat_driver
+from liarsarena.wrappers.single_seat_driver import ASKED, PROGRESS, WAIT, seat_driver, style_of
+
+AUTORESET_MODES = {mode.value: mode for mode in (AutoresetMode.SAME_STEP, AutoresetMode.NEXT_STEP)}
 
 
 def draw_actions(chances: Array, draws: Array) -> Array:
@@ -29,23 +33,25 @@ def draw_actions(chances: Array, draws: Array) -> Array:
     return (totals <= draws[:, None] * totals[:, -1:]).sum(1)
 
 
-def style_of(agent: Any) -> int | None:
-    """How the kernel plays this agent, or None if it needs a Decision for each move."""
-    for kind in type(agent).__mro__:
-        if vars(kind).get("is_uniform"):
-            return UNIFORM
-        if "style" in vars(kind) and isinstance(getattr(agent, "players", None), str):
-            return agent.style
-        if "weights" in vars(kind) or "batch" in vars(kind):
-            return ASKED if hasattr(agent, "batch") else None
-        if {"act", "weigh"} & vars(kind).keys():
-            break
-    return None
-
-
 def suits(agent: Any, settings: Any) -> bool:
     """Whether the agent's `batch` holds at this table."""
     return not hasattr(agent, "suits") or agent.suits(settings)
+
+
+def plays_in_bulk(agent: Any, settings: Any) -> bool:
+    """Whether the kernel, or the agent's own `batch`, moves at this table as its `act` would."""
+    return style_of(agent) is not None and suits(agent, settings)
+
+
+def checked_chances(agent: Any, observations: Array, masks: Array) -> Array:
+    """What the agent's `batch` says, if that is a probability for each legal action."""
+    chances = np.asarray(agent.batch(observations, masks))
+    if chances.shape != masks.shape:
+        raise IllegalMove(f"{agent_name(agent)}'s batch gave shape {chances.shape}, not the masks' {masks.shape}")
+    chances = chances * masks.astype(float)
+    if not (chances.min() >= 0 and np.abs(chances.sum(1) - 1).max() < 1e-4):
+        raise IllegalMove(f"the probabilities of {agent_name(agent)}'s legal actions do not add up to 1")
+    return chances
 
 
 class SingleSeatVector(SelfPlayEnv):
@@ -66,7 +72,11 @@ class SingleSeatVector(SelfPlayEnv):
         super().__init__(env, num_envs, threads)
         self.seat, self.strict = seat, strict
         self._styles = np.array([style_of(opponents[s]) if s != seat else ASKED for s in range(self.num_players)])
-        self._asked: dict[int, Any] = {s: agent for s, agent in opponents.items() if self._styles[s] == ASKED}
+        asked = {id(agent): agent for s, agent in opponents.items() if self._styles[s] == ASKED}
+        # Each agent, with the seats that it holds. One call answers for all of them, since calls cost more than rows.
+        self._asked = [
+            (agent, np.array([opponents.get(s) is agent for s in range(self.num_players)])) for agent in asked.values()
+        ]
         scripted: list[Any] = [agent for s, agent in opponents.items() if self._styles[s] >= 0]
         self._players: str = scripted[0].players if scripted else single_seat_driver.__name__
         self._progress = np.zeros(self.num_envs, PROGRESS)
@@ -108,18 +118,17 @@ class SingleSeatVector(SelfPlayEnv):
         self._advance(*arguments, actions, command)
         while self._asked and (seats != self.seat).any():
             answers = np.zeros(count, np.int64)
-            for seat, agent in self._asked.items():
-                if len(rows := np.flatnonzero(seats == seat)):
-                    masks = self._masks[rows]
-                    chances = np.asarray(agent.batch(observations[rows], masks), float) * masks
-                    if not ((chances >= 0).all() and np.allclose(chances.sum(1), 1, atol=1e-4)):
-                        raise IllegalMove(f"the probabilities of seat {seat}'s legal actions do not add up to 1")
+            for agent, holds in self._asked:
+                if len(rows := holds[seats].nonzero()[0]):
+                    chances = checked_chances(agent, observations[rows], self._masks[rows])
                     answers[rows] = draw_actions(chances, (seeds[rows] >> 10) / 2**53)
             self._advance(*arguments, answers, RESUME)
+        seen: Observation = {"observation": observations, "action_mask": self._masks.copy()}
         ended = terminated | truncated
         info = {"illegal": illegal, "passed_over": self._progress["episodes_ended"] - ended}
-        info |= {f"_{name}": ~illegal for name in info} | self._final_info(finals, ended)
-        return {"observation": observations, "action_mask": self._masks.copy()}, rewards, terminated, truncated, info
+        info |= {f"_{name}": np.ones(count, np.bool_) for name in info}
+        self._hand_over(finals, ended, seen, info)
+        return seen, rewards, terminated, truncated, info
 
     def _advance(self, *arguments: Any) -> None:
         if self._drive is None:
@@ -128,15 +137,58 @@ class SingleSeatVector(SelfPlayEnv):
             self._states = self._states[:0]
             raise ValueError(NEVER_ACTS)
 
-    def _final_info(self, finals: Array, ended: Array) -> dict[str, Any]:
+    def _hand_over(self, finals: Array, ended: Array, seen: Observation, info: dict[str, Any]) -> None:
+        """Put the last observations of the episodes that ended where this autoreset mode has them."""
         if not len(rows := np.flatnonzero(ended)):
-            return {}
+            return
         last = np.full(self.num_envs, None)
         masks = np.zeros((len(rows), self._num_actions), np.int8)
-        last[rows] = [
-            {"observation": seen, "action_mask": mask} for seen, mask in zip(finals[rows], masks, strict=True)
-        ]
-        return {"final_obs": last, "_final_obs": ended, "final_info": {}, "_final_info": ended}
+        last[rows] = [{"observation": one, "action_mask": mask} for one, mask in zip(finals[rows], masks, strict=True)]
+        info |= {"final_obs": last, "_final_obs": ended, "final_info": {}, "_final_info": ended}
+
+
+class NextStepVector(SingleSeatVector):
+    """A finished table shows its last observation. The next step ignores its action, and shows the new episode."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
+        self._waiting = np.zeros(self.num_envs, np.bool_)
+
+    def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
+        given = np.array(actions)
+        if given.shape == self._waiting.shape:
+            given[self._waiting] = self._masks[self._waiting].argmax(1)
+        return super().step(given)
+
+    def action_masks(self) -> Array:
+        return super().action_masks() & ~self._waiting[:, None]
+
+    def _run(self, command: int, actions: Array) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
+        self._waiting &= command == PLAY
+        return super()._run(command, np.where(self._waiting, WAIT, actions))
+
+    def _hand_over(self, finals: Array, ended: Array, seen: Observation, info: dict[str, Any]) -> None:
+        seen["observation"][ended], seen["action_mask"][ended] = finals[ended], 0
+        info["passed_over"] = np.where(ended, 0, info["passed_over"] - self._waiting)
+        self._waiting = ended
+
+
+class InTurnVector(SyncVectorEnv):
+    """Envs stepped one after another, with the two methods that `SingleSeatVector` adds to Gymnasium's."""
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        result = super().reset(seed=seed, options=options)
+        self._random = np.random.default_rng(derive_seed(self.get_attr("env")[0].episode_seed, "actions"))
+        return result
+
+    def action_masks(self) -> Array:
+        return np.array(self.call("action_masks"))
+
+    def sample_actions(self) -> Array:
+        """A uniformly random legal action for every table, seeded by `reset`."""
+        masks = self.action_masks()
+        return np.argmax(masks * (1 + self._random.random(masks.shape)), 1)
 
 
 def make_single_seat_vector(
@@ -147,14 +199,21 @@ def make_single_seat_vector(
     *,
     strict: bool = False,
     threads: int | None = None,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
     render_mode: str | None = None,
     **settings: Any,
 ) -> Any:
     """What `gymnasium.make_vec` calls. Where the kernel cannot play the game or an opponent, it steps envs in turn."""
-    env = table_for(game, opponents, **settings)
-    others = {s: checked_agent(one, game) for s, one in seated(opponents, seat, len(env.possible_agents)).items()}
-    is_native = all(style_of(agent) is not None and suits(agent, env.settings) for agent in others.values())
+    if (mode := AUTORESET_MODES.get(name := str(getattr(autoreset_mode, "value", autoreset_mode)))) is None:
+        raise ValueError(unknown("autoreset_mode", name, AUTORESET_MODES))
+    env, made_once = table_for(game, opponents, **settings), cache(checked_agent)
+    others = {
+        index: made_once(one, game) if isinstance(one, str) else checked_agent(one, game)
+        for index, one in seated(env, opponents, seat).items()
+    }
+    is_native = all(plays_in_bulk(agent, env.settings) for agent in others.values())
     if isinstance(env, KernelEnv) and render_mode is None and is_native:
-        return SingleSeatVector(env, num_envs, others, seat, strict, threads)
+        kind = SingleSeatVector if mode == AutoresetMode.SAME_STEP else NextStepVector
+        return kind(env, num_envs, others, int(seat), strict, threads)
     one = partial(make_single_seat, game, opponents, seat, strict=strict, render_mode=render_mode, **settings)
-    return SyncVectorEnv([one] * num_envs, autoreset_mode=AutoresetMode.SAME_STEP)
+    return InTurnVector([one] * whole_number("num_envs", num_envs, 1, MAX_ENVS), autoreset_mode=mode)

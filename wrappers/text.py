@@ -9,15 +9,16 @@ import json
 import threading
 import weakref
 from collections.abc import Mapping
-from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, NamedTuple
+from typing import Any
 
-from liarsarena.core.agent import Decision
+import numpy as np
+
+from liarsarena.core.agent import Agent, Decision
 from liarsarena.core.checks import unknown
 from liarsarena.core.drivers import MAX_EMPTY_EPISODES
 from liarsarena.core.env import Outcome
-from liarsarena.core.loop import agent_name, checked_agent, distinct_names, play
+from liarsarena.core.loop import checked_agent, play
 from liarsarena.core.moves import Choice
 from liarsarena.llm.agent import LLMAgent
 from liarsarena.llm.client import Model
@@ -25,10 +26,9 @@ from liarsarena.llm.ledger import Call
 from liarsarena.llm.replies import parse_json, read_call
 from liarsarena.llm.settings import AgentSettings
 from liarsarena.wrappers.memory import Memory
-from liarsarena.wrappers.single_seat import NEVER_ACTS, Opponents, seated, table_for, unscripted
+from liarsarena.wrappers.single_seat import LEARNER, NEVER_ACTS, Opponents, player_names, seated, table_for, unscripted
 
 PLAYER_SETTINGS = ("mode", "tools", "max_tool_calls", "retries", "reasoning_limit", "prompts")
-LEARNER = "learner"
 _NO_SERVER = {"model": LEARNER, "base_url": "http://127.0.0.1"}
 
 Prompt = dict[str, Any]
@@ -39,17 +39,12 @@ class _Abandoned(BaseException):
     """Ends the thread of an episode that nobody will finish."""
 
 
-class _End(NamedTuple):
-    outcome: Outcome | None
-    error: BaseException | None = None
-
-
 class _Relay(Model):
     """A model whose replies come from `TextEnv.step`."""
 
     def __init__(self, settings: AgentSettings) -> None:
         super().__init__(settings)
-        self.requests, self.replies = SimpleQueue[Prompt | _End](), SimpleQueue[Call | None]()
+        self.requests, self.replies = SimpleQueue[Prompt | Outcome | BaseException](), SimpleQueue[Call | None]()
 
     def ask(self, request: dict[str, Any], occasion: str | None = None, seconds: float = 0) -> Call:
         self.requests.put(copy.deepcopy(request))  # Trainers append to the messages that they are given.
@@ -69,6 +64,23 @@ class _Learner:
         return choice
 
 
+class _Episode:
+    """One episode, played on a thread of its own. The learner takes the seat that `opponents` leave."""
+
+    def __init__(self, env: Any, settings: AgentSettings, opponents: Mapping[int, Agent], *start: Any) -> None:
+        self.relay = _Relay(settings)
+        self.learner = _Learner(self.relay)
+        agents = [opponents.get(seat, self.learner) for seat in range(len(opponents) + 1)]
+        self._release = weakref.finalize(self, self.relay.replies.put, None)
+        self._release.atexit = False  # A thread that wakes while Python shuts down can abort it.
+        self._thread = threading.Thread(target=_play, args=(self.relay, env, agents, *start), daemon=True)
+        self._thread.start()
+
+    def end(self) -> None:
+        self._release()
+        self._thread.join()
+
+
 class TextEnv:
     """`TextEnv("poker", opponents=["tight"], max_hands=5)`, with Gymnasium's `reset` and `step`.
 
@@ -85,24 +97,27 @@ class TextEnv:
         player: Mapping[str, Any] | None = None,
         **settings: Any,
     ) -> None:
-        if settings and not isinstance(game, str):
+        self._is_named = isinstance(game, str)
+        if settings and not self._is_named:
             raise ValueError(f"{next(iter(settings))} goes to the env when it is made, or pass the game's name")
         for name in (player or {}).keys() - PLAYER_SETTINGS:
             raise ValueError(unknown("player setting", name, PLAYER_SETTINGS))
-        self.env: Any = Memory(table_for(game, opponents, **settings)) if isinstance(game, str) else game
-        self.seat, self._settings = seat, AgentSettings.parse(_NO_SERVER | dict(player or {}))
-        others = seated(opponents, seat, len(self.env.possible_agents))
+        self.env: Any = Memory(table_for(game, opponents, **settings)) if self._is_named else game
+        others = seated(self.env, opponents, seat)
+        self.seat, self._settings = int(seat), AgentSettings.parse(_NO_SERVER | dict(player or {}))
         self._opponents = {index: checked_agent(one, self.env.game) for index, one in others.items()}
-        self._names = distinct_names(agent_name(others.get(index, LEARNER)) for index in range(len(others) + 1))
-        self._thread: threading.Thread | None = None
+        self._names = player_names(others)
+        self._episode: _Episode | None = None
 
     def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[Prompt, Any]:
         """The first prompt. An episode that asks the seat nothing is passed over, and its reward is carried."""
         self._owed = 0.0
-        for _ in range(MAX_EMPTY_EPISODES):
-            self._start(seed, {"players": self._names, **(options or {})})
-            if not isinstance(news := self._wait(), Outcome):
-                return news, {}
+        for passed_over in range(MAX_EMPTY_EPISODES):
+            self._abandon()
+            named = {"players": self._names, **(options or {})}
+            self._episode = _Episode(self.env, self._settings, self._opponents, seed, named)
+            if not isinstance(news := self._wait(self._episode), Outcome):
+                return news, {"passed_over": passed_over}
             self._owed += news.rewards[self.seat]
             seed, options = None, unscripted(self.env, options)
         raise ValueError(NEVER_ACTS)
@@ -112,49 +127,51 @@ class TextEnv:
 
         A bad reply is sent back with the reason, and after `retries` of them the seat makes the default move.
         """
-        if self._thread is None:
+        if (episode := self._episode) is None:
             raise RuntimeError("no episode is in play: call reset()")
-        self._relay.replies.put(read_call({"choices": [{"message": _as_message(reply)}]}, self._settings))
-        if not isinstance(news := self._wait(), Outcome):
+        episode.relay.replies.put(read_call({"choices": [{"message": _as_message(reply)}]}, self._settings))
+        if not isinstance(news := self._wait(episode), Outcome):
             return news, 0.0, False, False, {}
-        info = {"place": news.places[self.seat], "defaults": self._learner.defaults}
+        info = {"place": news.places[self.seat], "defaults": episode.learner.defaults}
         return None, self._owed + news.rewards[self.seat], not news.truncated, news.truncated, info
 
     def close(self) -> None:
         self._abandon()
         self.env.close()
 
-    def _start(self, seed: int | None, options: dict[str, Any]) -> None:
-        self._abandon()
-        self._relay = _Relay(self._settings)
-        self._learner = _Learner(self._relay)
-        agents = [self._opponents.get(index, self._learner) for index in range(len(self._names))]
-        self._release = weakref.finalize(self, self._relay.replies.put, None)
-        self._release.atexit = False  # A thread that wakes while Python shuts down can abort it.
-        self._thread = threading.Thread(target=_play, args=(self._relay, self.env, agents, seed, options), daemon=True)
-        self._thread.start()
+    def __getstate__(self) -> dict[str, Any]:
+        if self._episode is not None:
+            raise TypeError("a TextEnv cannot be copied in play: copy it between episodes, and give each the same seed")
+        if self._is_named:
+            return vars(self) | {"env": self.env.unwrapped.clone()}
+        if hasattr(self.env, "reflections"):
+            raise TypeError("a copy would lose the Memory, and with it part of each prompt: make another TextEnv")
+        return vars(self)
 
-    def _wait(self) -> Prompt | Outcome:
-        if not isinstance(news := self._relay.requests.get(), _End):
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._is_named:
+            self.env = Memory(self.env)
+
+    def _wait(self, episode: _Episode) -> Prompt | Outcome:
+        if isinstance(news := episode.relay.requests.get(), dict):
             return news
         self._abandon()
-        if news.outcome is None:
-            raise news.error or AssertionError
-        return news.outcome
+        if isinstance(news, BaseException):
+            raise news
+        return news
 
     def _abandon(self) -> None:
-        if self._thread is not None:
-            self._release()
-            self._thread.join()
-            self._thread = None
+        if self._episode is not None:
+            self._episode.end()
+            self._episode = None
 
 
 def _play(relay: _Relay, *arguments: Any) -> None:
     try:
-        with suppress(_Abandoned):
-            relay.requests.put(_End(play(*arguments)))
+        relay.requests.put(play(*arguments))
     except BaseException as error:
-        relay.requests.put(_End(None, error))
+        relay.requests.put(error)
 
 
 def _as_message(reply: Any) -> Any:
@@ -162,8 +179,15 @@ def _as_message(reply: Any) -> Any:
         reply = reply.model_dump(exclude_none=True)
     if isinstance(reply, str):
         reply = {"content": reply}
-    if not isinstance(reply, Mapping):
-        raise ValueError(f"a reply is an assistant message, its text, or one tool call, not {reply!r:.80}")
-    if "arguments" in reply or "function" in reply:
+    if isinstance(reply, Mapping) and ("arguments" in reply or "function" in reply):
         reply = {"tool_calls": [reply if "function" in reply else {"function": reply}]}
-    return parse_json(json.dumps({"role": "assistant", **reply}))
+    # A whole completion, or a call's arguments alone, would pass for a silent model and train on default moves.
+    if not isinstance(reply, Mapping) or not reply.keys() & {"role", "content", "tool_calls"}:
+        raise ValueError(f"a reply is an assistant message, its text, or one tool call, not {reply!r:.80}")
+    return parse_json(json.dumps({"role": "assistant", **reply}, default=_plain))
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, np.generic):
+        raise ValueError(f"a reply holds only what JSON can, not {value!r:.80}")
+    return value.item()

@@ -1,15 +1,15 @@
 """A trained network as an agent. It runs on NumPy, and its file holds plain arrays."""
 
 import os
-import zipfile
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count, pairwise, takewhile
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
 from liarsarena.baselines.liars_bar.policy import Policy
 from liarsarena.baselines.rl.recipes import recipe_for
@@ -79,14 +79,14 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
 
 def read_arrays(path: Path) -> dict[str, Array]:
     """Every array of an .npz file. Nothing is unpickled."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+    with path.open("rb") as file:
+        try:
+            if sum(member.file_size for member in ZipFile(file).infolist()) > MAX_BYTES:
                 raise ValueError(f"it unpacks to over {MAX_BYTES:,} bytes")
-        with np.load(path, allow_pickle=False) as file:
-            return {name: np.asarray(file[name]) for name in file}
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise ValueError(f"{path} is not a whole checkpoint: {error}") from None
+            with NpzFile(file, allow_pickle=False) as archive:
+                return {name: np.asarray(archive[name]) for name in archive}
+        except Exception as error:  # zipfile and NumPy have a dozen kinds for a damaged file.
+            raise ValueError(f"{path} is not a whole checkpoint: {error}") from None
 
 
 def load_policy(path: str | os.PathLike[str], game: str | None = None) -> NetworkPolicy:
@@ -100,7 +100,11 @@ def load_policy(path: str | os.PathLike[str], game: str | None = None) -> Networ
         raise ValueError(f"{path} has format {arrays['format']}, and this version of liarsarena reads {FORMAT}")
     if game not in (None, str(arrays["game"])):
         raise ValueError(f"{path} plays {arrays['game']}, not {game}")
-    return NetworkPolicy(str(arrays["game"]), layers, arrays["bet_sizes"].tolist(), path.stem)
+    game, sizes = str(arrays["game"]), arrays["bet_sizes"]
+    is_list = sizes.ndim == 1 and sizes.dtype.kind in "fi"
+    if not (is_list and recipe_for(game).fits(len(layers[0]), len(layers[-1]), sizes.tolist())):
+        raise ValueError(f"{path} is not a whole checkpoint: its layers do not fit the features and actions of {game}")
+    return NetworkPolicy(game, layers, sizes.tolist(), path.stem)
 
 
 def _fit_together(layers: Sequence[Array]) -> bool:

@@ -8,11 +8,11 @@ use.
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, model_validator
 from torch import Tensor
 
 from liarsarena.baselines.rl.network import NetworkPolicy
@@ -27,6 +27,7 @@ from liarsarena.core.vector import make_vec
 from liarsarena.wrappers.single_seat_vector import draw_actions, suits
 
 MASKED = -1e9
+MAX_BATCH = 2**21
 RECENCY = 6
 """The agent's weights are an average over about the last 1 / RECENCY of training."""
 # Where a decision's `successor` is not the row of the same seat's next one.
@@ -55,6 +56,12 @@ class PPOSettings(Settings):
     value_weight: Annotated[float, Field(gt=0, le=100)] = 0.5
     sparring: tuple[str, ...] = ()
     """Agents with `batch`. Each takes all seats but one at a share of the tables, and one share stays self-play."""
+
+    @model_validator(mode="after")
+    def _fit_in_memory(self) -> Self:
+        if self.num_envs * self.steps > MAX_BATCH:
+            raise ValueError(f"num_envs times steps is {self.num_envs * self.steps:,}, and the most is {MAX_BATCH:,}")
+        return self
 
 
 class Decisions(NamedTuple):
@@ -133,7 +140,7 @@ class PPO:
         given, own = settings or PPOSettings(), ("temperatures", "magnet_weight")
         defaults = {name: getattr(self.recipe, name) for name in own if getattr(given, name) is None}
         self.settings: Any = (settings := given.model_copy(update=defaults))
-        self.envs = make_vec(game, settings.num_envs, threads=1, **(table or {}))
+        self.envs = make_vec(game, settings.num_envs, threads=1, **{**(table or {}), **self.recipe.overrides})
         self._partners: list[Any] = [make_agent(name, game) for name in settings.sparring]
         for name, partner in zip(settings.sparring, self._partners, strict=True):
             if not (hasattr(partner, "batch") and suits(partner, self.envs.settings)):
@@ -184,6 +191,9 @@ class PPO:
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
         """Go on from a `state`, on fresh deals."""
+        for name, array in self.state().items():
+            if name not in arrays or (arrays[name].shape, arrays[name].dtype) != (array.shape, array.dtype):
+                raise ValueError(f"{name} is missing, or of another network")
         for name, tensor in self._tensors().items():
             tensor.copy_(torch.from_numpy(arrays[name]))
         self.decisions = int(arrays["decisions"])

@@ -1,13 +1,16 @@
 """What training knows of each game. A game with no recipe of its own trains on its raw observations and rewards."""
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from liarsarena.baselines.rl import liars_bar_features, poker_features
 from liarsarena.baselines.rl.liars_bar_stakes import OUT, guns_of, shot_table
 from liarsarena.core.kernel_state import Array
-from liarsarena.envs.poker.state import LEAST_RAISE
+from liarsarena.envs.liars_bar.state import MAX_ROUNDS, NUM_ACTIONS
+from liarsarena.envs.poker.observation import HANDS_LEFT
+from liarsarena.envs.poker.state import FIRST_BET_SIZE, LEAST_RAISE
 
 
 class Turn(NamedTuple):
@@ -24,6 +27,12 @@ class Recipe:
     magnet_weight = 0.25
     yardsticks: tuple[str, ...] = ("random",)
     """The agents that a run measures itself against."""
+    overrides: ClassVar[Mapping[str, Any]] = {}
+    """Settings of the game that training keeps to, whatever the table's."""
+
+    def fits(self, inputs: int, outputs: int, bet_sizes: Sequence[float]) -> bool:
+        """Whether a network with these ends can be one of this game's."""
+        return True
 
     def describe(self, observations: Array) -> tuple[Array, Array]:
         """The network's input for each seat to act, and about how much it has at stake."""
@@ -43,6 +52,10 @@ class LiarsBarRecipe(Recipe):
 
     temperatures = (0.03, 0.007)
     yardsticks = ("random", "honest", "bluffer", "counter", "nash")
+    overrides: ClassVar[Mapping[str, Any]] = {"max_rounds": MAX_ROUNDS}  # A game that is cut off hides its last shot.
+
+    def fits(self, inputs: int, outputs: int, bet_sizes: Sequence[float]) -> bool:
+        return (inputs, outputs) == (liars_bar_features.WIDTH, NUM_ACTIONS)
 
     def describe(self, observations: Array) -> tuple[Array, Array]:
         features, guns = np.zeros((len(observations), liars_bar_features.WIDTH), np.float32), guns_of(observations)
@@ -64,6 +77,9 @@ class PokerRecipe(Recipe):
     magnet_weight = 0.06
     yardsticks = ("random", "calling", "tight", "loose", "equity")
 
+    def fits(self, inputs: int, outputs: int, bet_sizes: Sequence[float]) -> bool:
+        return (inputs, outputs) == (poker_features.WIDTH, FIRST_BET_SIZE + len(bet_sizes) + 1)
+
     def describe(self, observations: Array) -> tuple[Array, Array]:
         count = len(observations)
         features, stakes = np.zeros((count, poker_features.WIDTH), np.float32), np.empty(count, np.float32)
@@ -71,7 +87,8 @@ class PokerRecipe(Recipe):
         return features, stakes
 
     def settle(self, settings: Any, before: Turn, after: Turn, rewards: Array, ended: Array) -> tuple[Array, Array]:
-        return rewards * (settings.num_players / sum(settings.seat_stacks)), ended | rewards.any(1)
+        dealt_again = before.observations[:, HANDS_LEFT] != after.observations[:, HANDS_LEFT]  # A split pot may pay 0.
+        return rewards * (settings.num_players / sum(settings.seat_stacks)), ended | dealt_again | rewards.any(1)
 
     def prior(self, num_actions: int) -> Array:
         """All raises together weigh half as much as a call. Uniform play would put most stacks in before the flop."""

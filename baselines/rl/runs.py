@@ -66,7 +66,8 @@ class Training:
         except Timeout:
             raise ValueError(f"another process is training in {self.folder}") from None
         with lock:
-            self._save()
+            if self.points:
+                self._save()  # The last run may have stopped between one file and the next.
             while self.progress < 1:
                 yield self._to_next_checkpoint()
 
@@ -90,17 +91,15 @@ class Training:
         plan, policy, results = self.plan, self.ppo.policy(), {}
         if plan.game == "liars_bar" and plan.table["num_players"] == 2:
             results["exploitability"] = exploitability(policy, plan.table["last_must_challenge"])
-        for name in self.ppo.recipe.yardsticks if plan.episodes > 1 else ():
+        for name in self.ppo.recipe.yardsticks if plan.episodes else ():
             seed = derive_seed(plan.seed, "yardstick")
-            result = measure(policy, plan.game, name, plan.episodes, seed, **plan.table)
+            result = measure(policy, plan.game, name, max(plan.episodes, 2), seed, **plan.table)
             results |= {f"vs_{name}": result.mean, f"vs_{name}_margin": result.margin}
         return results
 
     def _save(self) -> None:
         story = {"plan": self.plan.model_dump(mode="json"), "seconds": self.seconds, "points": self.points}
         write_arrays(self._state_path, self.ppo.state() | {"story": json.dumps(story)})
-        if not self.points:
-            return
         policy = self.ppo.policy()
         for name in ("agent.npz", f"agent_{self.ppo.decisions:012}.npz"):
             policy.save(self.folder / name, plan=self.plan.model_dump_json())
@@ -122,7 +121,10 @@ class Training:
                     f"the run in {self.folder} has {name} = {before.get(name)}, not {value}: "
                     "give the same settings to resume it, or choose another folder"
                 )
-        self.ppo.restore(arrays)
+        try:
+            self.ppo.restore(arrays)
+        except ValueError as error:
+            raise ValueError(f"{self._state_path} is not a whole checkpoint: {error}") from None
         self.seconds, self.points = story["seconds"], story["points"]
 
 

@@ -38,13 +38,16 @@ def train(
 
     if decisions is not None and minutes is not None:
         raise ValueError("give --decisions or --minutes, not both")
+    settings = _settings(table)
+    if players is not None and settings.setdefault("num_players", players) != players:
+        raise ValueError(f"--players says {players}, and --table says num_players={settings['num_players']}")
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # The odds of a hopeless move get that small, and would slow every step.
     folder = out or Path("runs", f"train-{game}{f'-{players}' * (players is not None)}-seed{seed}")
     training = Training(
         folder,
         game=game,
-        table=_settings(table) | ({} if players is None else {"num_players": players}),
+        table=settings,
         ppo=_settings(ppo),
         seed=seed,
         checkpoints=checkpoints,
@@ -54,8 +57,8 @@ def train(
     for point in training.points:
         print(_line(point))
     # No refresh thread: one that frees a tensor while Python shuts down aborts the process.
-    bar = Progress(auto_refresh=False, transient=True)
-    task = bar.add_task("Training", total=1, completed=0, visible=bar.console.is_terminal)
+    bar = Progress(auto_refresh=False, transient=True, disable=not sys.stdout.isatty())
+    task = bar.add_task("Training", total=1)
     training.on_batch = lambda done: bar.update(task, completed=done, refresh=True)
     try:
         with bar:
@@ -73,7 +76,8 @@ def _settings(pairs: Pairs) -> dict[str, Any]:
         try:
             settings |= tomllib.loads(re.sub(r"\b(True|False)\b", lambda word: word[0].lower(), pair))
         except tomllib.TOMLDecodeError:
-            raise ValueError(f"expected NAME=VALUE, such as max_hands=1 or blinds=[1,2], not {pair!r}") from None
+            examples = """max_hands=1, blinds=[1,2] or, with words in quotes, 'sparring=["random"]'"""
+            raise ValueError(f"expected NAME=VALUE, such as {examples}, not {pair!r}") from None
     return settings
 
 

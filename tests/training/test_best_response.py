@@ -1,9 +1,11 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 import liarsarena as la
 from liarsarena.baselines.best_response import _Responder, local_best_response
-from liarsarena.baselines.poker import AlwaysFold
+from liarsarena.baselines.poker import AlwaysFold, RandomPlayer
 from liarsarena.core.registry import make_agent
 
 
@@ -42,6 +44,18 @@ def test_taking_out_the_luck_leaves_the_mean_of_the_chips_really_won():
         for seed in range(200):
             gaps.append(responder.play(seed, seed % 2) - env.outcome().rewards[seed % 2])
         assert 0 < abs(np.mean(gaps)) < 3 * np.std(gaps) / 200**0.5
+
+
+def test_a_subclass_that_acts_otherwise_than_its_batch_says_is_scored_by_its_real_cards():
+    class Picky(RandomPlayer):
+        def act(self, decision):
+            return Telling().act(decision)
+
+    env = la.poker_v0(num_players=2, max_hands=1)
+    responder, aces = _Responder(env, Picky(), first_street=4), {"button": 1, "deals": [{"hands": ["7c2d", "AsAh"]}]}
+    env.reset = partial(env.reset, options=aces)
+    # All in, 72 takes 12.6% of the pot from aces, and 34.6% from a random hand.
+    assert responder.play(0, 0) == pytest.approx(2000 * 0.126 - 1000, abs=50)
 
 
 def test_it_beats_a_calling_station_by_a_wide_margin():

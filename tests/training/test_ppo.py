@@ -13,6 +13,7 @@ import liarsarena as la
 from liarsarena.baselines.liars_bar.exact import exploitability
 from liarsarena.baselines.liars_bar.scripted import Honest
 from liarsarena.baselines.rl.network import load_policy
+from liarsarena.baselines.rl.recipes import Turn
 from tests.support import SLOW
 
 torch = pytest.importorskip("torch", reason="needs the extra [train]")
@@ -59,6 +60,24 @@ def test_every_decision_is_learned_from_once(game, table, monkeypatch):
     assert len(learned) + ppo._carried == ppo.decisions == 100 * 2 * 32
 
 
+def test_a_split_pot_closes_its_hand():
+    ppo = PPO("poker", {"num_players": 2, "cash": True}, PPOSettings(**TINY | {"num_envs": 256}))
+    turn, splits = ppo._turn, 0
+    for step in range(1, 17):  # Checked down, a hand takes eight decisions.
+        seen, rewards, terminated, _, info = ppo.envs.step(np.ones(256, int))
+        before, turn = turn, Turn(info["seat"], *seen.values())
+        paid, settled = ppo.recipe.settle(ppo.envs.settings, before, turn, rewards, terminated)
+        assert (settled == (step % 8 == 0)).all()
+        splits += (settled & ~paid.any(1)).sum()
+    assert splits
+
+
+def test_a_limit_on_rounds_loses_no_shot():
+    rows = [PPO("liars_bar", table, PPOSettings(**TINY))._play() for table in ({"max_rounds": 1}, {})]
+    assert rows[0].earned.any()
+    assert rows[0].earned.tolist() == rows[1].earned.tolist()
+
+
 def test_a_sparring_partner_moves_at_its_tables_and_is_not_learned_from():
     ppo = PPO("liars_bar", {"num_players": 2}, PPOSettings(**TINY, sparring=("honest",)))
     turn = ppo._turn
@@ -99,6 +118,19 @@ def test_a_stopped_run_resumes_with_its_weights_its_optimizer_and_its_curves(tmp
         assert [float(row["value_loss"]) for row in csv.DictReader(file)][:-1] == [point["value_loss"]]
     with pytest.raises(ValueError, match="has num_players = 4, not 3"):
         Training(tmp_path, **plan, table={"num_players": 3})
+    arrays = dict(np.load(tmp_path / "training.npz"))
+    np.savez(tmp_path / "training.npz", **{name: array for name, array in arrays.items() if name != "magnet_0"})
+    with pytest.raises(ValueError, match="not a whole checkpoint: magnet_0 is missing"):
+        Training(tmp_path, **plan)
+
+
+def test_a_run_stopped_before_its_first_checkpoint_leaves_the_folder_free(tmp_path):
+    plan = {"game": "liars_bar", "ppo": TINY, "checkpoints": 1, "episodes": 0}
+    mistaken = Training(tmp_path, **plan, decisions=10**9)
+    mistaken.on_batch = sys.exit
+    with pytest.raises(SystemExit):
+        list(mistaken)
+    assert len(list(Training(tmp_path, **plan, decisions=512))) == 1
 
 
 def test_the_command_makes_an_agent_that_plays_a_tournament_without_torch(cli, tmp_path):
@@ -122,6 +154,9 @@ def test_the_command_makes_an_agent_that_plays_a_tournament_without_torch(cli, t
         (["poker", "--table", "cash"], "expected NAME=VALUE"),
         (["poker", "--minutes", 1, "--decisions", 5], "not both"),
         (["poker", "--ppo", "sparring=['tight']"], "tight cannot spar"),
+        (["poker", "--ppo", "sparring=[random]"], "words in quotes"),
+        (["poker", "--players", 2, "--table", "num_players=3"], "--players says 2"),
+        (["poker", "--ppo", "num_envs=65536", "--ppo", "steps=1024"], "num_envs times steps"),
         (["poker", "--minutes", 0], "greater than 0"),
     ],
 )
@@ -160,3 +195,20 @@ def test_a_file_that_is_no_checkpoint_is_refused_and_never_unpickled(tmp_path):
         np.savez(path, **arrays | change)
         with pytest.raises(ValueError, match=r"holds no agent|has format 99"):
             load_policy(path)
+    for change in ({"layer_0": arrays["layer_0"][1:]}, {"bet_sizes": 1.0}):
+        np.savez(path, **arrays | change)
+        with pytest.raises(ValueError, match="do not fit"):
+            load_policy(path)
+
+
+def test_a_damaged_checkpoint_is_refused_by_name_or_loads_unchanged(tmp_path):
+    path, policy = tmp_path / "agent.npz", PPO("liars_bar", settings=PPOSettings(**TINY)).policy()
+    policy.save(path)
+    whole = path.read_bytes()
+    for place in range(len(whole) - 450, len(whole)):  # The archive's directory, which no checksum covers.
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
+        try:
+            np.testing.assert_equal(load_policy(path).layers, policy.layers)
+        except ValueError as error:
+            if "agent.npz" not in str(error):
+                raise

@@ -47,8 +47,11 @@ def test_naming_its_bets_makes_the_moves_that_its_action_indices_would():
 
 
 def test_a_table_with_other_bet_sizes_is_not_measured_by_index():
-    with pytest.raises(ValueError, match="other actions"):
-        measure("ppo", "poker", "tight", bet_sizes=[1, 2, 3, 4, 5, 6])
+    first, second = (
+        measure("ppo", "poker", ["tight"], 10, max_hands=3, bet_sizes=sizes) for sizes in ([1, 2, 3, 4, 5, 6], [])
+    )
+    assert first == second
+    assert first.margin > 0
 
 
 def test_the_cost_of_a_shot():

@@ -13,7 +13,8 @@ from liarsarena.baselines.matches import measure
 from liarsarena.baselines.poker import AlwaysFold, CallingStation, Tight
 from liarsarena.core.registry import make_agent
 from liarsarena.wrappers.single_seat import SingleSeat
-from liarsarena.wrappers.single_seat_vector import SingleSeatVector, style_of
+from liarsarena.wrappers.single_seat_driver import style_of
+from liarsarena.wrappers.single_seat_vector import SingleSeatVector
 from tests.support import scaled
 
 SHORT = {"stacks": [12, 30, 7], "blinds": (5, 10), "max_hands": 6}
@@ -54,6 +55,19 @@ def test_an_episode_is_the_one_that_play_gives_and_pays_the_seats_own_reward(gam
             total, done = total + reward, terminated or truncated
         table = la.make(game, **settings)
         assert total == pytest.approx(la.play(table, ["random"] * len(table.possible_agents), seat).rewards[seat])
+
+
+@pytest.mark.parametrize(
+    ("game", "rivals"), [("poker", ["loose", "tight", "equity"]), ("liars_bar", ["bluffer", "counter", "nash"])]
+)
+def test_scripted_opponents_move_as_they_do_in_play(game, rivals):
+    env, agent = make(game, opponents=rivals).unwrapped, make_agent("random", game)
+    env.reset(seed=3)
+    while not env.step(agent.act(env.decision()))[2]:
+        pass
+    table = la.make(game, num_players=4)
+    la.play(table, [agent, *rivals], 3)
+    assert env.env.events("player_0") == table.events("player_0")
 
 
 def test_a_pot_won_by_a_fold_and_a_hand_without_a_decision_both_count():
@@ -103,6 +117,20 @@ def test_rendering_shows_the_learners_cards_alone(capsys):
     assert "As" not in shown
 
 
+def test_a_copy_plays_on_alike_even_from_inside_a_memory():
+    env = SingleSeat(la.wrappers.Memory(la.poker_v0(num_players=3)), "loose")
+    env.reset(seed=0)
+    twin = pickle.loads(pickle.dumps(env))
+    assert all(data_equivalence(env.step(1), twin.step(1), exact=True) for _ in range(5))
+
+
+def test_a_name_in_place_of_an_env_and_an_unknown_render_mode_are_refused():
+    with pytest.raises(ValueError, match="expected a game's env"):
+        SingleSeat("poker")
+    with pytest.raises(ValueError, match="unknown render_mode"):
+        SingleSeat(la.poker_v0(), render_mode="rgb_array")
+
+
 def test_a_recorded_episode_is_whole(tmp_path):
     env = SingleSeat(la.wrappers.Recorder(la.wrappers.Memory(la.liars_bar_v0(num_players=2)), tmp_path), "honest")
     seen, _ = env.reset(seed=1)
@@ -145,23 +173,71 @@ class BatchCaller:
         ("liars_bar", {"opponents": "honest", "num_players": 2, "max_rounds": 3}),
     ],
 )
-def test_the_vector_env_plays_step_for_step_as_single_envs_do(game, settings):
-    native, rng, seeds = make_vec(game, 5, **settings), random.Random(0), [11, 12, 13, 14, 15]
-    singles = SyncVectorEnv([lambda: make(game, **settings)] * 5, autoreset_mode=AutoresetMode.SAME_STEP)
+@pytest.mark.parametrize("mode", [AutoresetMode.SAME_STEP, AutoresetMode.NEXT_STEP])
+def test_the_vector_env_plays_step_for_step_as_single_envs_do(game, settings, mode):
+    native = make_vec(game, 5, autoreset_mode=mode, strict=True, **settings)
+    singles = SyncVectorEnv([lambda: make(game, **settings)] * 5, autoreset_mode=mode)
+    rng, seeds = random.Random(0), [11, 12, 13, 14, 15]
     assert isinstance(native, SingleSeatVector)
     assert (native.observation_space, native.action_space) == (singles.observation_space, singles.action_space)
     seen, ends = native.reset(seed=seeds)[0], 0
     assert data_equivalence(seen, singles.reset(seed=seeds)[0], exact=True)
     for _ in range(scaled(120, 3000)):
-        actions = np.array([any_legal(mask, rng) for mask in seen["action_mask"]])
+        actions = np.array([any_legal(mask, rng) if mask.any() else 0 for mask in seen["action_mask"]])
         (*ours, info), (*theirs, their_info) = native.step(actions), singles.step(actions)
         assert data_equivalence(ours, theirs)
         assert info["passed_over"].tolist() == their_info["passed_over"].tolist()
+        assert (native.action_masks() == ours[0]["action_mask"]).all()
         for row in np.flatnonzero(ours[2] | ours[3]):
             ends += 1
-            assert data_equivalence(info["final_obs"][row], their_info["final_obs"][row], exact=True)
+            if mode == AutoresetMode.SAME_STEP:
+                assert data_equivalence(info["final_obs"][row], their_info["final_obs"][row], exact=True)
         seen = ours[0]
     assert ends > 10
+    assert data_equivalence(native.reset(seed=seeds)[0], singles.reset(seed=seeds)[0], exact=True)
+
+
+def test_gymnasiums_observation_wrappers_take_the_next_step_mode():
+    envs = gymnasium.wrappers.vector.FlattenObservation(make_vec("liars_bar", 3, autoreset_mode="NextStep"))
+    envs.reset(seed=0)
+    assert all(envs.step(envs.unwrapped.sample_actions())[0] in envs.observation_space for _ in range(50))
+    with pytest.raises(ValueError, match="did you mean 'NextStep'"):
+        make_vec("poker", 2, autoreset_mode="next_step")
+
+
+def test_envs_stepped_in_turn_have_masks_and_seeded_samples_too():
+    def play():
+        envs = make_vec("poker", 3, opponents="ppo", num_players=2, bet_sizes=[1], strict=True)
+        assert isinstance(envs, SyncVectorEnv)
+        assert (envs.reset(seed=1)[0]["action_mask"] == envs.action_masks()).all()
+        return [envs.step(envs.sample_actions())[:4] for _ in range(10)]
+
+    assert data_equivalence(play(), play(), exact=True)
+    with pytest.raises(ValueError, match="num_envs must be"):
+        make_vec("poker", 0, opponents="ppo", bet_sizes=[1])
+
+
+def test_one_call_answers_for_all_the_seats_that_an_agent_holds():
+    class Counting(BatchCaller):
+        calls = 0
+
+        def batch(self, observations, masks):
+            self.calls += 1
+            return super().batch(observations, masks)
+
+    agent = Counting()
+    make_vec("poker", 200, opponents=agent).reset(seed=0)
+    assert agent.calls == 6  # The big blind waits for six others.
+    assert len(make_vec("poker", 2, opponents="ppo")._asked) == 1
+
+
+@pytest.mark.parametrize(("answer", "message"), [(lambda masks: masks, "add up to 1"), (lambda masks: [1], "shape")])
+def test_a_batch_that_gives_no_probabilities_is_refused(answer, message):
+    agent = BatchCaller()
+    agent.batch = lambda observations, masks: answer(masks)
+    for policy, rival in ((agent, "calling"), ("random", agent)):
+        with pytest.raises(la.IllegalMove, match=message):
+            measure(policy, "poker", rival, 40)
 
 
 @pytest.mark.parametrize("name", ["tight", "loose", "equity"])
@@ -208,6 +284,16 @@ def test_a_measure_counts_the_hands_in_which_the_seat_never_acted():
     # A caller wins the small blind when it is folded, and otherwise checks down for nothing.
     result = measure(BatchCaller(), "poker", [AlwaysFold()], 20_000, max_hands=1)
     assert abs(result.mean - 2.5) < 2 * result.margin < 0.3
+
+
+def test_a_measure_goes_by_act_where_there_is_no_batch_or_a_subclass_acts_otherwise():
+    class Folder(BatchCaller):
+        def act(self, decision):
+            return 1 - decision.observation["action_mask"][0]
+
+    # Each folds its small blind once in two hands. A caller would go to showdowns.
+    for policy in (AlwaysFold(), Folder()):
+        assert measure(policy, "poker", [AlwaysFold()], 5, max_hands=2) == (0, 0, 5)
 
 
 @pytest.mark.parametrize("rival", ["random", "bluffer", "counter", "nash"])

@@ -1,10 +1,14 @@
+import copy
 import gc
+import pickle
 import threading
 
+import numpy as np
 import pytest
 
 import liarsarena as la
 from liarsarena.baselines.llm import LLMAgent
+from liarsarena.baselines.poker import AlwaysFold
 from liarsarena.llm.client import Model
 from liarsarena.llm.replies import read_call
 from liarsarena.llm.settings import AgentSettings
@@ -88,11 +92,37 @@ def test_bad_input_is_named_and_loses_nothing():
     with pytest.raises(ValueError, match="did you mean 'retries'"):
         TextEnv("poker", player={"retry": 1})
     env, _ = one_hand()
-    with pytest.raises(ValueError, match="a reply is an assistant message"):
-        env.step(3)
+    for reply in (3, {"move": "fold"}, {"choices": [{"message": {"content": "fold"}}]}):
+        with pytest.raises(ValueError, match="a reply is an assistant message"):
+            env.step(reply)
     assert env.step({"name": "act", "arguments": {"move": "fold"}})[1] == -5
     with pytest.raises(ValueError, match="seed"):
         env.reset(seed=-1)
+
+
+def test_an_amount_may_be_a_numpy_integer():
+    env, _ = one_hand()
+    assert "Pot: 80," in str(env.step({"name": "act", "arguments": {"move": "raise", "amount": np.int64(40)}})[0])
+
+
+def test_an_episode_that_asks_nothing_is_counted():
+    env = TextEnv(la.poker_v0(num_players=2, max_hands=1), AlwaysFold())
+    walks = env.reset(seed=0, options={"button": 1})[1]["passed_over"]
+    assert walks >= 1
+    assert env.step({"name": "act", "arguments": {"move": "fold"}})[1] == 5 * walks - 5
+
+
+def test_a_copy_made_between_episodes_gives_the_same_prompts():
+    env = TextEnv("poker", ["tight"], max_hands=2)
+    prompt, _ = env.reset(seed=0)
+    with pytest.raises(TypeError, match="cannot be copied in play"):
+        pickle.dumps(env)
+    while prompt:
+        prompt, *_ = env.step(answer(prompt)["choices"][0]["message"])
+    first, *twins = (one.reset() for one in (pickle.loads(pickle.dumps(env)), copy.deepcopy(env), copy.copy(env), env))
+    assert twins == [first] * 3
+    with pytest.raises(TypeError, match="would lose the Memory"):
+        pickle.dumps(TextEnv(la.wrappers.Memory(la.poker_v0())))
 
 
 def test_no_thread_outlives_its_episode():
