@@ -1,16 +1,18 @@
 """The third layer of memory: what each player carries from one episode to the next."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
 from itertools import count
 from os import PathLike
 from pathlib import Path
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from liarsarena.core.agent import Notes
+from liarsarena.core.checks import unknown
 from liarsarena.core.events import NOTE, Event
-from liarsarena.core.files import read_text
+from liarsarena.core.files import expanded, read_text
 from liarsarena.core.seeds import derive_seed
 from liarsarena.core.settings import explain
 from liarsarena.records.lines import replace_file
@@ -39,6 +41,14 @@ class Life(BaseModel):
     latest: Notes = Notes()
     """As the player's last episode ended."""
     consolidated: Notes = Notes()
+
+    @field_validator("latest", "consolidated", mode="before")
+    @classmethod
+    def _known_names(cls, notes: Any) -> Any:
+        known = [field.name for field in fields(Notes)]
+        for name in notes.keys() - known if isinstance(notes, dict) else ():
+            raise ValueError(unknown("field", name, known))
+        return notes
 
 
 class Lifetime(BaseModel):
@@ -70,7 +80,7 @@ class Lifetime(BaseModel):
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read a store, a run's folder, or a .txt or .md file that becomes every player's notebook."""
-        file = Path(path).expanduser()
+        file = expanded(path)
         file = file / STORE_NAME if file.is_dir() else file
         try:
             if file.suffix.lower() not in TEXT_SUFFIXES:

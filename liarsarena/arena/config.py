@@ -14,7 +14,7 @@ from liarsarena.analysis.poker.panel import Judge, check_panel
 from liarsarena.arena.conditions import Condition, baselines
 from liarsarena.core.checks import unknown
 from liarsarena.core.env import GameEnv
-from liarsarena.core.files import read_text
+from liarsarena.core.files import expanded, read_text
 from liarsarena.core.loop import distinct_names
 from liarsarena.core.registry import default_field, game_type, is_checkpoint, make
 from liarsarena.core.settings import Settings, Whole
@@ -99,7 +99,9 @@ class MemorySettings(Settings):
 
     def consolidation(self) -> Consolidation:
         try:
-            return pkgutil.resolve_name(self.consolidate) if self.consolidate else keep_latest
+            if not callable(function := pkgutil.resolve_name(self.consolidate) if self.consolidate else keep_latest):
+                raise ValueError("it is not a function")
+            return function
         except (ImportError, AttributeError, ValueError) as error:
             raise ValueError(f"memory.consolidate: cannot load {self.consolidate!r}: {error}") from None
 
@@ -174,7 +176,9 @@ class ArenaConfig(Settings):
 
     def make_env(self) -> GameEnv:
         """The game, with a seat for each player if it has room, and otherwise with its usual number."""
-        game_type(self.game)
+        known = game_type(self.game).settings_type.model_fields
+        for name in self.table.keys() & {"game", "self"}:  # They would not even reach the game's own check.
+            raise ValueError(f"table: {unknown('setting', name, known)}")
         with suppress(ValueError):
             return make(self.game, **{"num_players": len(self.players)} | self.table)
         return make(self.game, **self.table)
@@ -194,7 +198,7 @@ def _with_shared(player: Any, shared: Mapping[str, Any]) -> Any:
 def read_config(path: Path) -> dict[str, Any]:
     """The file's values, with its paths taken from the file's own folder."""
     try:
-        values = rtoml.loads(read_text(path.expanduser(), MAX_CONFIG_MIB))
+        values = rtoml.loads(read_text(expanded(path), MAX_CONFIG_MIB))
     except rtoml.TomlParsingError as error:
         advice = ". Put a Windows path in single quotes" * ("escape" in str(error) or "unicode" in str(error))
         raise ValueError(f"{path} is not valid TOML: {error}{advice}") from None
@@ -214,7 +218,7 @@ def read_config(path: Path) -> dict[str, Any]:
             ),
         ]:
             if isinstance(section, dict) and isinstance(section.get(name), str):
-                section[name] = str(path.expanduser().parent / Path(section[name]).expanduser())
+                section[name] = str(expanded(path).parent / expanded(section[name]))
     return values
 
 

@@ -50,11 +50,16 @@ def with_suit_letters(text: str) -> str:
     return text if text.isascii() else text.translate(_SUIT_LETTERS)
 
 
+def split_cards(text: str) -> list[str]:
+    """Each card as it is written, whether or not it is one."""
+    return _WRITTEN_CARD.findall(with_suit_letters(text))
+
+
 def _read(text: str) -> list[int]:
     if len(text) > MAX_CARD_TEXT:
         raise ValueError(f"a text of cards has at most {MAX_CARD_TEXT:,} characters, not {len(text):,}")
     cards = []
-    for written in _WRITTEN_CARD.findall(with_suit_letters(text)):
+    for written in split_cards(text):
         card = _NUMBERS.get(written.lower().replace("10", "t"))
         if card is None:
             raise ValueError(f"bad card {written!r} in {text!r:.200}: write a rank of {RANKS}, then a suit of {SUITS}")

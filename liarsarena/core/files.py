@@ -1,7 +1,13 @@
 """Reading a text file that a user brings."""
 
 import io
+import os
 from pathlib import Path
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With `~` as the home folder. Unlike `Path.expanduser`, it leaves a name such as `~draft.phh` alone."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_text(path: Path, most_mib: int) -> str:

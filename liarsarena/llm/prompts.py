@@ -11,7 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from liarsarena.core.agent import Briefing, Decision, Recall, Reflection
 from liarsarena.core.checks import unknown
-from liarsarena.core.files import read_text
+from liarsarena.core.files import expanded, read_text
 from liarsarena.core.menu import Menu, is_sized
 from liarsarena.core.moves import Move
 from liarsarena.core.narration import quoted
@@ -39,7 +39,7 @@ class Prompts:
     def __init__(self, folder: str | Path | None = None) -> None:
         files = {name: OUR_TEMPLATES / name for name in VARIABLES}
         if folder is not None:
-            files |= _templates_in(Path(folder).expanduser())
+            files |= _templates_in(expanded(folder))
         self.sources: dict[str, str] = {}
         self._templates: dict[str, Template] = {}
         for name, file in files.items():

@@ -1,12 +1,13 @@
 """Finding the records under a path, in every format that we read."""
 
 import codecs
+import os
 import re
 from collections.abc import Callable, Iterator
-from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
 
+from liarsarena.core.files import expanded
 from liarsarena.records.episode import Episode, RecordError, Skipped
 from liarsarena.records.forms import check_events
 from liarsarena.records.forms.shared import check_tags
@@ -22,12 +23,12 @@ READERS = {
 }
 
 
-def record_files(*paths: str | PathLike[str]) -> list[Path]:
+def record_files(*paths: str | os.PathLike[str]) -> list[Path]:
     """The given files, and the records anywhere under the given folders, each once and in natural order."""
     files: dict[Path, Path] = {}
-    for path in (Path(path).expanduser() for path in paths):
+    for path in map(expanded, paths):
         if path.is_dir():
-            found = [file for file in path.rglob("[!.]*") if file.suffix.lower() in READERS and file.is_file()]
+            found = list(_records_under(path))
             if not found:
                 raise RecordError(f"{path} holds no records ({', '.join(READERS)})")
         elif not path.exists():
@@ -77,7 +78,7 @@ def parse_file(path: Path) -> Iterator[Episode | Skipped]:
         yield Skipped(str(path), f"not UTF-8 text (byte {error.start:,}): save it as UTF-8", damaged=True)
 
 
-def each_episode(*paths: str | PathLike[str], skipped: list[Skipped] | None = None) -> Iterator[Episode]:
+def each_episode(*paths: str | os.PathLike[str], skipped: list[Skipped] | None = None) -> Iterator[Episode]:
     """The episodes under the paths, one at a time. Raises RecordError on damage, or if there are none."""
     skipped, found = [] if skipped is None else skipped, False
     for file in record_files(*paths):
@@ -94,10 +95,22 @@ def each_episode(*paths: str | PathLike[str], skipped: list[Skipped] | None = No
         raise RecordError(f"no episodes in {', '.join(map(str, paths))}{reason}")
 
 
-def read_all(*paths: str | PathLike[str]) -> tuple[list[Episode], list[Skipped]]:
+def read_all(*paths: str | os.PathLike[str]) -> tuple[list[Episode], list[Skipped]]:
     """Every episode under the paths, and what was passed over."""
     skipped: list[Skipped] = []
     return list(each_episode(*paths, skipped=skipped)), skipped
+
+
+def _records_under(folder: Path) -> Iterator[Path]:
+    """Hidden folders are passed over: `.ipynb_checkpoints` holds a copy of each file that was opened."""
+    for parent, folders, names in os.walk(folder, onerror=_raise):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files = (Path(parent, name) for name in names if not name.startswith("."))
+        yield from (file for file in files if file.suffix.lower() in READERS and file.is_file())
+
+
+def _raise(error: OSError) -> None:
+    raise error
 
 
 def _natural_order(path: Path) -> list[str]:

@@ -98,6 +98,9 @@ def test_other_peoples_fields_in_capitals(files, name, field, tmp_path):
         ("arena.toml", '[memory]\npast = "D:\\games"', "Windows path in single quotes"),
         ("arena.toml", "seed = " + "[" * 50_000, "not valid TOML"),
         ("hand.phh", "a." * 50_000 + "a = 1", "not valid TOML"),
+        ("arena.toml", '[table]\ngame = "poker"', "table: unknown setting 'game'"),
+        ("hand.phh", HAND.replace('"p1 cc",', '"p1 cc",' * 10_000), "at most 10000 items"),
+        ("hand.phh", HAND.replace("AsAh", "?" * 1000), "at most 200 characters"),
         ("hand.phh", HAND + "Min_Bet = 4", "given twice"),
         ("hand.phh", HAND + 'planned = "yes"', "tags.planned"),
         ("lifetime.store", '{"format": "liarsarena-lifetime", "Players": {}}', "Players"),
@@ -112,6 +115,19 @@ def test_other_peoples_fields_in_capitals(files, name, field, tmp_path):
 def test_a_mistake_is_named(files, tmp_path, name, text, message):
     with pytest.raises(ValueError, match=message):
         files[name][1](saved(tmp_path / "own", name, text.encode()))
+
+
+def test_half_known_cards_are_unknown(tmp_path):
+    text = HAND.replace("QsQh", "Q??h").replace('"d db Jc",', '"d db Jc", "p3 sm",')
+    (episode,) = la.load(saved(tmp_path / "own", "hand.phh", text.encode())).episodes
+    assert [event.data["cards"] for event in episode.events if event.kind == "hole_cards"].count(["??", "??"]) == 1
+
+
+def test_an_editors_copies_are_not_counted(tmp_path, monkeypatch):
+    saved(tmp_path / ".runs/.ipynb_checkpoints", "hand-checkpoint.phh", HAND.encode())
+    monkeypatch.chdir(tmp_path / ".runs")
+    Path("~hand.phh").write_text(HAND)
+    assert len(la.load(tmp_path / ".runs").episodes) == len(la.load("~hand.phh").episodes) == 1
 
 
 def test_a_template_that_notepad_named_is_not_passed_over(tmp_path):

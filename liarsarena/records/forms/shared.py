@@ -12,6 +12,7 @@ from liarsarena.core.seeds import SEED_RANGE
 from liarsarena.core.settings import explain
 from liarsarena.records.episode import Header
 
+MOST_SEATS = 100
 MOST_ROUNDS = 10**9
 LARGEST = 10**18
 """Of any amount or reward."""
@@ -97,6 +98,8 @@ def check_tags(tags: dict[str, Any]) -> None:
 
 
 def check_header(header: Header) -> None:
+    if len(header.players) > MOST_SEATS:
+        raise ValueError(f"a record has at most {MOST_SEATS} players")
     if len(set(header.players)) < len(header.players):
         raise ValueError("two players have the same name")
     if header.seed is not None and not 0 <= header.seed < SEED_RANGE:

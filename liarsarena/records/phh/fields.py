@@ -7,10 +7,13 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from liarsarena.cards.notation import parse_cards
+from liarsarena.cards.notation import parse_cards, split_cards
 from liarsarena.envs.poker.state import MAX_CHIPS, MAX_SEATS
 
 MAX_DECIMALS = 8
+MAX_ACTIONS = 10_000
+MAX_ACTION_TEXT = 200
+"""Characters, less the comment."""
 
 _Plain = AfterValidator(lambda amount: int(amount) if amount.is_integer() else amount)
 Amount = Annotated[float, Field(ge=-MAX_CHIPS, le=MAX_CHIPS), _Plain]
@@ -27,7 +30,7 @@ class Fields(BaseModel):
     blinds_or_straddles: list[Amount]
     min_bet: Positive
     starting_stacks: Annotated[list[Positive], Field(min_length=2, max_length=MAX_SEATS)]
-    actions: list[str]
+    actions: Annotated[list[str], Field(max_length=MAX_ACTIONS)]
     ante_trimming_status: bool = False
     players: list[str] | None = None
     finishing_stacks: list[Amount] | None = None
@@ -52,6 +55,7 @@ class Step(NamedTuple):
 _CODE = re.compile(
     r"(?:d (?P<deal>dh) p(?P<dealt>\d\d?)|d (?P<board>db)|p(?P<seat>\d\d?) (?P<verb>f|cc|cbr|sm))(?: (?P<rest>.+))?"
 )
+_UNKNOWN = re.compile(r"(10|[2-9tjqka?])\?|\?[cdhs]")
 _NUMBER = re.compile(r"\d{1,13}(\.\d+)?")
 
 
@@ -61,6 +65,8 @@ def parse_step(action: str) -> Step | None:
     code = " ".join(action.partition("#")[0].lower().split())
     if not code:
         return None
+    if len(code) > MAX_ACTION_TEXT:
+        raise ValueError(f"an action has at most {MAX_ACTION_TEXT} characters")
     if match := _CODE.fullmatch(code):
         verb, rest = match["deal"] or match["board"] or match["verb"], match["rest"] or ""
         seat = int(match["dealt"] or match["seat"] or 1) - 1
@@ -74,8 +80,10 @@ def parse_step(action: str) -> Step | None:
 
 
 def _cards(text: str) -> tuple[int | None, ...]:
-    known = text.replace("??", "")
-    return (*parse_cards(known), *(None,) * ((len(text) - len(known)) // 2))
+    """A card counts as unknown if its rank or its suit is."""
+    written = split_cards(text)
+    known = [card for card in written if not _UNKNOWN.fullmatch(card)]
+    return (*parse_cards(known), *(None,) * (len(written) - len(known)))
 
 
 def chips_per_unit(amounts: list[int | float]) -> int:

@@ -52,7 +52,7 @@ def _episode(origin: str, hand: dict[str, Any], tables: dict[int, HandReplay]) -
     if not (isinstance(variant, str) and re.fullmatch(r"\s*[A-Za-z0-9/]+\s*", variant)):
         raise ValueError("variant is missing" if variant is None else f"variant {variant!r:.40} is not a PHH code")
     if variant.strip().upper() != "NT":
-        raise Unplayable(f"variant {variant}, not no-limit hold'em")
+        raise Unplayable(f"variant {variant:.40}, not no-limit hold'em")
     if isinstance(stacks := hand.get("starting_stacks"), list) and math.inf in stacks:
         raise Unplayable("a stack is unknown")
     fields = Fields.model_validate(hand)
@@ -109,7 +109,7 @@ def _setup(fields: Fields, steps: list[tuple[str, Step]], scale: int) -> Setup:
         elif cards:
             holes[seat] += [card for card in cards if card is not None and card not in holes[seat]]
             if len(holes[seat]) > 2 or len(cards) > 2:
-                raise ValueError(f"{action!r}: p{seat + 1} would hold more than two cards")
+                raise ValueError(f"{action!r:.80}: p{seat + 1} would hold more than two cards")
     known_board = [card for card in board if card is not None]
     if len(board) > 5:
         raise ValueError(f"the board has {len(board)} cards")
@@ -161,7 +161,7 @@ def _play(table: HandReplay, steps: list[tuple[str, Step]], scale: int, fields: 
             betting = betting or verb != "dh"
         except ValueError as error:
             unit = f" (in chips of {1 / scale:g})" if scale > 1 and verb == "cbr" else ""
-            raise ValueError(f"illegal action {action!r}: {error}{unit}") from None
+            raise ValueError(f"illegal action {action!r:.80}: {error}{unit}") from None
     if not table.is_over or on_board < BOARD_SIZES[table.street]:
         if fields.finishing_stacks:
             raise ValueError("the hand has finishing stacks, but its actions stop before the end")
