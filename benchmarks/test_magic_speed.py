@@ -12,6 +12,12 @@ from liarsarena.envs.magic.phase_engine import AMEND, Game
 pytest.importorskip("phase")
 
 ROUNDS = 2
+PAIRS = [
+    ("skies", "cinders"),
+    ("modern-boros-energy", "standard-izzet-prowess"),
+    ("pauper-grixis-affinity", "pioneer-selesnya-company"),
+    ("modern-goryos-vengeance", "standard-izzet-lessons"),
+]
 
 
 def play(env, seeds):
@@ -46,7 +52,7 @@ def engine_calls(env, seeds):
     return [(arguments, actions) for arguments, _, actions in games]
 
 
-@pytest.mark.parametrize("decks", [("skies", "cinders"), ("modern-boros-energy", "standard-izzet-prowess")], ids=str)
+@pytest.mark.parametrize("decks", PAIRS, ids=" v ".join)
 def test_the_aec_loop(race, decks):
     if decks[0] == "skies":
         env, seeds = magic_v0(decks=decks), range(3)

@@ -17,10 +17,11 @@ from liarsarena.envs.magic.phase_engine import (
     load_pool,
     require_engine,
 )
-from liarsarena.envs.magic.phase_forms import candidates, steps_to
+from liarsarena.envs.magic.phase_forms import steps_to
 from liarsarena.envs.magic.phase_log import Scribe
 from liarsarena.envs.magic.phase_prompt import Prompt, leaves
 from liarsarena.envs.magic.phase_redeal import redeal
+from liarsarena.envs.magic.phase_selection import candidates
 from liarsarena.envs.magic.phase_table import Onlooker
 from liarsarena.envs.magic.phase_words import STEP_OF, words
 from liarsarena.envs.magic.questions import Option, Question, Stuck

@@ -1,4 +1,4 @@
-"""Whether a spell that the engine lists can be cast. For some it looks for no target, and for nothing to pay with.
+"""Whether what the engine lists can be completed. For some spells it looks for no target, and nothing to pay with.
 
 Trying one on a copy costs as much as thirty actions. So a spell that plainly can be cast is not tried, and the verdict
 on any other is kept while what it depends on stays the same. Only the engine ever takes a spell off the list.
@@ -7,9 +7,9 @@ on any other is kept while what it depends on stays the same. Only the engine ev
 from collections.abc import Hashable, Iterator
 
 from liarsarena.envs.magic import phase_filters as filters
-from liarsarena.envs.magic.phase_engine import Json
-from liarsarena.envs.magic.phase_payment import sources
-from liarsarena.envs.magic.phase_prompt import Prompt
+from liarsarena.envs.magic.phase_engine import Json, Refused
+from liarsarena.envs.magic.phase_payment import sources, spends_a_card
+from liarsarena.envs.magic.phase_prompt import PASS, Prompt
 from liarsarena.envs.magic.phase_words import mana_value
 
 _ALWAYS_THERE = ("Any", "Player", "Controller", "ParentTarget", "SelfRef")
@@ -32,6 +32,31 @@ def can_be_cast(prompt: Prompt, entry: Json) -> bool:
     candidates = _candidates(prompt, wanted) if is_simple and not _extra_cost(face) else None
     x = _largest_x(prompt, card) if candidates and "X" in card["mana_cost"].get("shards", ()) else None
     return game.accepts(prompt.seat, entry, _everything(prompt) if candidates is None else (candidates, x))
+
+
+def can_be_activated(prompt: Prompt, entry: Json, costs: list[Json]) -> bool:
+    """The engine may count a permanent as its own sacrifice, and then not accept it."""
+    for cost in costs:
+        found = filters.matching(prompt, cost["target"]) if cost.get("type") == "Sacrifice" else None
+        if found and all(card["id"] == entry["data"]["source_id"] for card, _ in found):
+            return prompt.game.accepts(prompt.seat, entry, "as its own sacrifice")
+    return True
+
+
+def can_go_on(prompt: Prompt, entry: Json) -> bool:
+    """Whether a spell can be completed after this choice of modes, or between two costs."""
+    data = prompt.data
+    if entry["type"] == "SelectModes" and "X" in data.get("pending_cast", {}).get("cost", {}).get("shards", ()):
+        return prompt.game.accepts(prompt.seat, entry)  # There may be no X that gives a mode a target.
+    if entry["type"] != "DecideOptionalCost" or data["cost"]["type"] != "Choice":
+        return True
+    trial = prompt.game.copy()
+    try:
+        trial.apply(prompt.seat, entry)
+    except Refused:
+        return False
+    # The engine does not count on mana that uses up a card.
+    return trial.prompt()["type"] != "ManaPayment" or PASS in trial.listed() or any(map(spends_a_card, sources(prompt)))
 
 
 def may_cost_a_source(prompt: Prompt, card: Json) -> bool:

@@ -8,9 +8,10 @@ from typing import Any
 from liarsarena.core.moves import Move
 from liarsarena.envs.magic import phase_forms as forms
 from liarsarena.envs.magic import phase_payment as mana
-from liarsarena.envs.magic.phase_casting import can_be_cast, may_cost_a_source
+from liarsarena.envs.magic.phase_casting import can_be_activated, can_be_cast, can_go_on, may_cost_a_source
 from liarsarena.envs.magic.phase_engine import AMEND, Json
 from liarsarena.envs.magic.phase_prompt import PASS, Prompt, action
+from liarsarena.envs.magic.phase_selection import selection
 from liarsarena.envs.magic.phase_words import mana_text, own_text, plain, words
 from liarsarena.envs.magic.questions import Option, Question
 
@@ -34,7 +35,7 @@ def question(prompt: Prompt, full_control: bool) -> Question:
     elif prompt.kind in _ASKERS:
         asked = _ASKERS[prompt.kind](prompt)
     elif prompt.listed("SelectCards") or (not _listed_moves(prompt) and prompt.data.keys() & {"cards", "choices"}):
-        asked = forms.selection(prompt)
+        asked = selection(prompt)
     else:
         asked = _as_listed(prompt)
     if asked.options:
@@ -118,13 +119,13 @@ def _play(prompt: Prompt, entry: Json) -> Option | None:
         return prompt.as_listed(entry)._replace(actions=(_paid_by_hand(entry),))
     index = data["ability_index"]
     ability = card["abilities"][index] if index < len(card["abilities"]) else {}
-    if ability.get("is_mana_ability"):
+    costs = mana.costs_of(ability)
+    if ability.get("is_mana_ability") or not can_be_activated(prompt, entry, costs):
         return None
     text = own_text(ability.get("description"), card["name"]) or f"ability {index + 1}"
     move = Move(
         "activate", objects=(prompt.id(number), str(index + 1)), label=f"activate {prompt.label(number)}: {text}"
     )
-    costs = mana.costs_of(ability)
     prices = [cost["cost"] for cost in costs if cost.get("type") == "Mana" and mana_text(cost["cost"]) != "{0}"]
     if len(prices) != 1 or "X" in prices[0]["shards"]:
         return Option(move, (entry,), key=key)
@@ -160,9 +161,7 @@ def _distinct(options: Iterator[Option]) -> list[Option]:
 
 def _as_listed(prompt: Prompt) -> Question:
     """Any prompt that needs nothing more, and any that we have never met."""
-    data, entries = prompt.data, _listed_moves(prompt)
-    if prompt.kind == "ModeChoice" and "X" in data.get("pending_cast", {}).get("cost", {}).get("shards", ()):
-        entries = [entry for entry in entries if prompt.game.accepts(prompt.seat, entry)]  # No X may give a target.
+    data, entries = prompt.data, [entry for entry in _listed_moves(prompt) if can_go_on(prompt, entry)]
     details = [f"{words(field)}: {plain(data[field])}" for field in _DETAILS if data.get(field)]
     if isinstance(offer := data.get("kind"), dict):
         card: int = offer.get("object_id") or offer.get("hit_card") or 0
@@ -215,7 +214,7 @@ def _public_text(option: Option) -> str:
 def _mulligan(prompt: Prompt) -> Question:
     pending = prompt.data["pending"][0]
     if pending["phase"]["type"] == "BottomCards":
-        return forms.selection(prompt)
+        return selection(prompt)
     taken, options = pending["mulligan_count"], []
     labels = {
         "Keep": "keep this hand" + f", and put {taken} of it on the bottom" * bool(taken),

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from liarsarena.core.moves import Move
-from liarsarena.envs.magic.phase_engine import AMEND, Json
+from liarsarena.envs.magic.phase_engine import Json
 from liarsarena.envs.magic.phase_prompt import Prompt, action
-from liarsarena.envs.magic.phase_words import own_text, plain, words
+from liarsarena.envs.magic.phase_words import own_text, words
 from liarsarena.envs.magic.questions import Option, Question
 
 
@@ -19,9 +19,7 @@ class Pick(NamedTuple):
     move: Move
 
 
-def _form(
-    prompt: Prompt, text: str, picks: Sequence[Pick], answer: Json | None, is_sure: bool, ending: str
-) -> Question:
+def form(prompt: Prompt, text: str, picks: Sequence[Pick], answer: Json | None, is_sure: bool, ending: str) -> Question:
     """Offer `picks`, and `answer` if it is legal. Where it may never become so, offer a way back."""
     draft, options = prompt.draft, []
     is_legal = answer is not None and (
@@ -38,12 +36,12 @@ def _form(
     return prompt.ask(text, options)
 
 
-def _values(prompt: Prompt) -> list[Any]:
+def picked(prompt: Prompt) -> list[Any]:
     return [pick.value for pick in prompt.draft]
 
 
 def attackers(prompt: Prompt) -> Question:
-    data, chosen = prompt.data, _values(prompt)
+    data, chosen = prompt.data, picked(prompt)
     free = prompt.in_order(set(data["valid_attacker_ids"]) - {number for number, _ in chosen})
     picks = []
     for number in free:
@@ -56,7 +54,7 @@ def attackers(prompt: Prompt) -> Question:
     is_free = {0, count} <= set(sizes) and sizes.count(1) >= count and not data.get("attacker_constraints")
     ending = "declare these attackers and no more" if chosen else "do not attack"
     answer = action("DeclareAttackers", attacks=chosen, bands=[])
-    question = _form(prompt, "Declare attackers, one at a time.", picks, answer, is_free, ending)
+    question = form(prompt, "Declare attackers, one at a time.", picks, answer, is_free, ending)
     at_player = [pick for pick in picks if pick.value[1]["type"] == "Player"]
     if len(at_player) < 2:
         return question
@@ -89,7 +87,7 @@ def _can_be_completed(prompt: Prompt, chosen: list[list[int]]) -> bool:
 
 
 def blockers(prompt: Prompt) -> Question:
-    chosen, picks = _values(prompt), []
+    chosen, picks = picked(prompt), []
     for number, attacker in _open_blocks(prompt, chosen):
         if _can_be_completed(prompt, [*chosen, [number, attacker]]):
             label = f"block {prompt.label(attacker)} with {prompt.label(number)}"
@@ -100,128 +98,30 @@ def blockers(prompt: Prompt) -> Question:
     is_free &= not prompt.game.has_any(prompt.game.pool.limit_blocks)
     ending = "declare these blockers and no more" if chosen else "do not block"
     answer = action("DeclareBlockers", assignments=chosen)
-    return _form(prompt, "Declare blockers, one at a time.", picks, answer, is_free, ending)
-
-
-_SELECTIONS = {
-    "ScryChoice": "Scry: choose the cards to keep on top, topmost first. The others go to the bottom",
-    "SurveilChoice": "Surveil: choose the cards to keep on top, topmost first. The others go to your graveyard",
-    "SearchChoice": "Search: choose the cards to find",
-    "DiscardToHandSize": "Discard down to your maximum hand size",
-    "DiscardChoice": "Choose the cards to discard",
-    "ConniveDiscard": "Choose the cards to discard",
-    "MulliganDecision": "Choose the cards to put on the bottom of your library",
-}
-_ANY_NUMBER = ("ScryChoice", "SurveilChoice")
-_IN_ANY_ORDER = ("Library", "preserve")
-_THE_REST = Pick(None, None, Move("done"))
-"""In a draft, the picks after this one order the cards that were not chosen."""
-_PURPOSE = ("kind", "effect_kind", "zone", "destination", "library_position", "kept_destination", "rest_destination")
-
-
-def candidates(prompt: Prompt) -> list[int]:
-    """The cards that a prompt chooses among."""
-    if prompt.kind == "MulliganDecision":
-        return list(prompt.game.player(prompt.seat)["hand"])
-    fields = ("selectable_cards", "cards", "choices", "legal_targets", "eligible", "permanents", "creatures")
-    named: list[Any] = next((prompt.data[field] for field in fields if field in prompt.data), [])
-    listed = [number for entry in prompt.listed("SelectCards") for number in entry["data"]["cards"]]
-    return [number for number in dict.fromkeys([*named, *listed]) if isinstance(number, int)]
-
-
-def _accepts(prompt: Prompt, cards: list[int]) -> bool:
-    return prompt.game.accepts(prompt.seat, action("SelectCards", cards=cards))
-
-
-def _choice(prompt: Prompt, number: int, verb: str = "choose") -> Pick:
-    move = Move("choose", objects=(prompt.id(number),), label=f"{verb} {prompt.label(number)}")
-    return Pick(number, prompt.likeness(number), move)
-
-
-def selection(prompt: Prompt) -> Question:
-    data, kind, chosen = prompt.data, prompt.kind, _values(prompt)
-    if _THE_REST in prompt.draft:
-        return _order_of_the_rest(prompt)
-    listed = [entry["data"]["cards"] for entry in prompt.listed("SelectCards")]
-    cards, sizes = candidates(prompt), set(map(len, listed))
-    count = min([len(cards), *(data[field] for field in ("count", "keep_count") if field in data)])
-    if kind in _ANY_NUMBER:
-        sizes = {0, len(cards)}
-    elif not listed or kind == "SearchChoice":  # A long list is cut short, or left out.
-        sizes.add(count)
-        sizes |= {0} if data.get("up_to") or data.get("allows_partial_find") else set()
-    elif max(sizes) == 1:
-        cards = [number for number in cards if [number] in listed or _accepts(prompt, [number])]
-    elif data.get("up_to"):
-        sizes.add(count)
-    least, most = min(sizes), max(sizes)
-    has_order = kind in (*_ANY_NUMBER, "MulliganDecision") or kind.endswith("Order")
-    has_order |= data.get("kept_destination") == "Library" or "library_position" in data
-    picks = [
-        _choice(prompt, n)
-        for n in (cards if kind in (*_ANY_NUMBER, "DigChoice") else prompt.in_order(cards))
-        if n not in chosen and len(chosen) < most
-    ]
-    if len(picks) == least - len(chosen) and not has_order:
-        picks = picks[:1]  # All must be taken.
-    is_limited = (data.get("constraint") or {}).get("type", "None") != "None"
-    if is_limited and not least:  # Then every part of a legal answer is legal too.
-        picks = [pick for pick in picks if _accepts(prompt, [*chosen, pick.value])]
-    is_plain = kind in _SELECTIONS and bool(listed) and not is_limited
-    is_plain &= not data.get("unless_filter")
-    is_sure = is_plain or sorted(chosen) in map(sorted, listed)
-    answer = action("SelectCards", cards=chosen) if len(chosen) >= least else None
-    purpose = ", ".join(f"{words(field)}: {plain(data[field])}" for field in _PURPOSE if data.get(field))
-    text = _SELECTIONS.get(kind) or f"{words(kind).capitalize()}{f' ({purpose})' * bool(purpose)}"
-    text += ", topmost first" * (has_order and kind not in _SELECTIONS)
-    text = f"{prompt.about(text)} Choose {most if least == most else f'{least} to {most}'}, one at a time."
-    asked = _form(prompt, text, picks, answer, is_sure, "choose no more" if chosen else "choose none")
-    is_ordered = kind == "ScryChoice" or (data.get("rest_destination"), data.get("rest_order")) == _IN_ANY_ORDER
-    if not is_ordered or len({prompt.likeness(number) for number in data["cards"] if number not in chosen}) < 2:
-        return asked
-    draft = (*prompt.draft, _THE_REST)
-    return prompt.ask(
-        asked.text, (o._replace(actions=(), draft=draft) if o.key == "done" else o for o in asked.options)
-    )
-
-
-def _order_of_the_rest(prompt: Prompt) -> Question:
-    """The cards that were not chosen go back into the library in the order that the engine's prompt has them."""
-    values, cards = _values(prompt), prompt.data["cards"]
-    chosen, placed = values[: values.index(None)], values[values.index(None) + 1 :]
-    left = [number for number in cards if number not in chosen + placed]
-    order = [*placed, *left]
-    actions = [action("SelectCards", cards=chosen)]
-    if order != [number for number in cards if number not in chosen]:
-        actions.insert(0, action(AMEND, cards=[*chosen, *order]))
-    done = Move("done", label=f"use the order {', '.join(map(prompt.label, order))}")
-    picks = {prompt.likeness(number): _choice(prompt, number, "next put") for number in reversed(left)}
-    options = [Option(pick.move, (), (*prompt.draft, pick), pick.key) for pick in reversed(picks.values())]
-    text = "Order the other cards, topmost first."
-    return prompt.ask(text, [Option(done, tuple(actions), key="done"), *options * (len(picks) > 1)])
+    return form(prompt, "Declare blockers, one at a time.", picks, answer, is_free, ending)
 
 
 def crew(prompt: Prompt) -> Question:
     """Creatures to tap for a Vehicle or a Mount."""
-    chosen, (example, *_) = _values(prompt), prompt.listed(prompt.kind)
+    chosen, (example, *_) = picked(prompt), prompt.listed(prompt.kind)
     picks = [
         Pick(number, number, Move("choose", objects=(prompt.id(number),), label=f"tap {prompt.label(number)}"))
         for number in prompt.in_order(prompt.data["eligible_creatures"])
         if number not in chosen
     ]
     answer = action(prompt.kind, **example["data"] | {"creature_ids": chosen}) if chosen else None
-    return _form(prompt, f"{words(prompt.kind).capitalize()}: choose creatures.", picks, answer, False, "tap these")
+    return form(prompt, f"{words(prompt.kind).capitalize()}: choose creatures.", picks, answer, False, "tap these")
 
 
 def several_targets(prompt: Prompt) -> Question:
     """Any number of permanents and players, as for proliferate."""
-    chosen, picks = _values(prompt), []
+    chosen, picks = picked(prompt), []
     for target in prompt.data["eligible"]:
         if target not in chosen:
             id, label = prompt.target(target)
             picks.append(Pick(target, str(target), Move("choose", objects=(id,), label=f"choose {label}")))
     answer = action("SelectTargets", targets=chosen)
-    return _form(prompt, prompt.about(words(prompt.kind).capitalize()), picks, answer, False, "choose no more")
+    return form(prompt, prompt.about(words(prompt.kind).capitalize()), picks, answer, False, "choose no more")
 
 
 def trigger_keys(prompt: Prompt) -> list[Hashable]:
@@ -233,7 +133,7 @@ def trigger_keys(prompt: Prompt) -> list[Hashable]:
 
 
 def trigger_order(prompt: Prompt) -> Question:
-    chosen, picks = _values(prompt), []
+    chosen, picks = picked(prompt), []
     for index, (trigger, key) in enumerate(zip(prompt.data["triggers"], trigger_keys(prompt), strict=True)):
         if index not in chosen:
             number, name = trigger["source_id"], trigger["source_name"]
@@ -242,24 +142,24 @@ def trigger_order(prompt: Prompt) -> Question:
             picks.append(Pick(index, key, Move("order", objects=(str(index + 1),), label=label)))
     answer = None if picks else action("OrderTriggers", order=chosen)
     text = "Order your triggers. The one that you put on the stack first resolves last."
-    return _form(prompt, text, picks, answer, True, "use this order")
+    return form(prompt, text, picks, answer, True, "use this order")
 
 
 def _split(
     prompt: Prompt, total: int, targets: list[Json], least: Callable[[list[int], int], int], answer: Any
 ) -> Question:
     """Share `total` out. `least` gives the smallest share of the next target, from those so far and what is left."""
-    chosen = _values(prompt)
+    chosen = picked(prompt)
     left, text = total - sum(chosen), prompt.about(f"Divide {total} among {_labels(prompt, targets)}")
     if len(chosen) == len(targets):
-        return _form(prompt, text, [], answer(chosen), True, "divide it so")
+        return form(prompt, text, [], answer(chosen), True, "divide it so")
     reserved = (len(targets) - len(chosen) - 1) * (prompt.kind == "DistributeAmong")
     id, label = prompt.target(targets[len(chosen)])
     picks = [
         Pick(share, (len(chosen), share), Move("assign", objects=(id, str(share)), label=f"assign {share} to {label}"))
         for share in range(left if len(chosen) == len(targets) - 1 else least(chosen, left), left - reserved + 1)
     ]
-    return _form(prompt, text, picks, None, True, "")
+    return form(prompt, text, picks, None, True, "")
 
 
 def _labels(prompt: Prompt, targets: list[Json]) -> str:

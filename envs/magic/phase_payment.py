@@ -6,6 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from liarsarena.core.moves import Move
+from liarsarena.envs.magic.matching import match
 from liarsarena.envs.magic.phase_engine import Json
 from liarsarena.envs.magic.phase_filters import is_met, is_phased_out
 from liarsarena.envs.magic.phase_prompt import CANCEL, PASS, Prompt, action
@@ -147,31 +148,13 @@ def mana_options(prompt: Prompt, available: Sequence[Source], draft: tuple[objec
                 yield Option(move, (_activation(source, index),), draft)
 
 
-def _match(shards: Sequence[Sequence[str]], units: Sequence[Unit]) -> dict[int, str] | None:
-    """A colour for some of the units, by index, such that each shard is paid by a unit of its own."""
-    payer: dict[int, int] = {}
-
-    def place(shard: int, tried: set[int]) -> bool:
-        for index, unit in enumerate(units):
-            if index not in tried and not unit.keys().isdisjoint(shards[shard]):
-                tried.add(index)
-                if index not in payer or place(payer[index], tried):
-                    payer[index] = shard
-                    return True
-        return False
-
-    if not all(place(shard, set()) for shard in range(len(shards))):
-        return None
-    return {index: next(c for c in shards[shard] if c in units[index]) for index, shard in payer.items()}
-
-
 def _spendings(pool: list[Json], shards: Sequence[Sequence[str]], total: int) -> list[Option]:
     """Each way to pay a spell's cost from unspent mana alone that leaves other mana unspent."""
     by_color = [units for color in COLORS if (units := [unit for unit in pool if unit["color"] == color])]
     options = []
     for counts in product(*(range(min(len(units), total) + 1) for units in by_color)):
         spent = [unit for units, count in zip(by_color, counts, strict=True) for unit in units[:count]]
-        if len(spent) == total and _match(shards, [{unit["color"]: None} for unit in spent]) is not None:
+        if len(spent) == total and match(shards, [[unit["color"]] for unit in spent]) is not None:
             mana = tuple(symbol(unit["color"]) for unit in spent)
             left = "".join(symbol(unit["color"]) for units in by_color for unit in units if unit not in spent)
             pins = (action("SpendPoolMana", pip_id=unit["pip_id"]) for unit in spent)
@@ -200,7 +183,7 @@ def _plans(prompt: Prompt, cost: Json, plain: Sequence[Source], then: Json) -> l
         units = [unit for made, count in zip(makes, counts, strict=True) for unit in made * count] + floating
         if len(units) < total or any(all(map(int.__ge__, counts, fewer)) for fewer in enough):
             continue
-        if (colors := _match(shards, units)) is None:
+        if (colors := match(shards, units)) is None:
             continue
         enough.append(counts)
         if len(enough) > MAX_PLANS:

@@ -243,6 +243,15 @@ def test_a_spell_is_offered_only_if_its_additional_cost_can_be_paid():
     assert not offered(position(["Mountain"], ["Burn the Notes"], full_control=True), "cast")
 
 
+def test_of_two_costs_only_one_that_can_be_paid_is_offered():
+    env = position(["Plains"], ["Borrowed Breath", STOP])
+    do(env, "cast")
+    assert (env.view(ME).me.life, untapped(env)) == (17, ["Plains"])
+    env = position(["Plains"] * 4, ["Borrowed Breath", STOP])
+    do(env, "cast")
+    assert len(env.legal_moves()) == 2
+
+
 def test_a_search_offers_every_card_however_many():
     from liarsarena.envs.magic.cards import built_in
 
