@@ -80,12 +80,3 @@ def test_a_cached_kernel_notices_a_change_in_another_file(tmp_path):
     for most in ("1", "22"):
         (tmp_path / "game/limits.py").write_text(f"MOST = {most}")
         assert python("from game.rules import most; print(most())", tmp_path) == most
-
-
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
-def test_the_manuals_examples_run_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
-    text = page.read_text("utf-8")
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / link).exists(), link
-    monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"^```python\n(.*?)^```", text, re.M | re.S)), {"__name__": "example"})

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from importlib import import_module
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -208,7 +209,7 @@ def make_single_seat_vector(
         raise ValueError(unknown("autoreset_mode", name, AUTORESET_MODES))
     env, made_once = table_for(game, opponents, **settings), cache(checked_agent)
     others = {
-        index: made_once(one, game) if isinstance(one, str) else checked_agent(one, game)
+        index: made_once(str(one), game) if isinstance(one, str | PathLike) else checked_agent(one, game)
         for index, one in seated(env, opponents, seat).items()
     }
     is_native = all(plays_in_bulk(agent, env.settings) for agent in others.values())

@@ -24,6 +24,7 @@ from liarsarena.core.events import (
     decision_event,
 )
 from liarsarena.core.moves import DEFAULT_MOVE, Action, Choice, IllegalMove, Move
+from liarsarena.core.narration import tell
 from liarsarena.core.search import best_matches
 from liarsarena.core.seeds import checked_seed, derive_seed
 from liarsarena.core.settings import GameSettings
@@ -119,8 +120,6 @@ class GameEnv(TurnEnv):
 
     def preview(self, action: Action, names: Sequence[str] | None = None) -> str:
         """What the seat to act might see come of a move, up to the next decision or the end of the round."""
-        from liarsarena.core.narration import tell  # It imports this module.
-
         twin, seat = self.imagine(self.agent_selection, self.round), self._seats[self.agent_selection]
         news = twin.follow()
         twin.step(self.resolve(action))

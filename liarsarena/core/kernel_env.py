@@ -34,7 +34,7 @@ from liarsarena.core.turns import TurnEnv
 NO_SCRIPT = np.zeros((0, 0), np.int8)
 _INDEX_TYPES = frozenset({int, np.int64, np.int32})
 _ENTRY_BYTES = ENTRY.itemsize
-_unpack = struct.Struct("".join(ENTRY[field].char for field in range(len(ENTRY)))).iter_unpack  # Quicker than NumPy.
+_unpack = struct.Struct("".join(ENTRY[field].char for field in ENTRY.names or ())).iter_unpack  # Quicker than NumPy.
 _KEPT_CHUNKS = 2 * KEPT_EVENTS // LOG_ENTRIES
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from os import PathLike
 from traceback import walk_tb
 from typing import Any
 
@@ -42,7 +43,7 @@ def play(
 
 def checked_agent(agent: Agent | str, game: str) -> Agent:
     """The agent itself, or a new one of that name."""
-    player = make_agent(agent, game) if isinstance(agent, str) else agent
+    player = make_agent(str(agent), game) if isinstance(agent, str | PathLike) else agent
     if isinstance(player, type) or not callable(getattr(player, "act", None)):
         raise ValueError(f"an agent is a name or an object with an act(decision) method, not {player!r}")
     return player
@@ -80,4 +81,4 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 
 
 def agent_name(agent: Agent | str) -> str:
-    return agent if isinstance(agent, str) else str(getattr(agent, "name", type(agent).__name__))
+    return str(agent) if isinstance(agent, str | PathLike) else str(getattr(agent, "name", type(agent).__name__))

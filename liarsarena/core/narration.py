@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from liarsarena.core.env import GameEnv
 from liarsarena.core.events import DECISION, NOTE, TALK, Event, decided
 from liarsarena.core.moves import Choice
 from liarsarena.core.text import printable
+
+if TYPE_CHECKING:
+    from liarsarena.core.env import GameEnv
 
 
 def quoted(text: str) -> str:
@@ -23,7 +26,7 @@ def tell_talk(event: Event, names: Sequence[str]) -> str:
     return f"{names[event.seat or 0]} says: {quoted(event.data['text'])}"
 
 
-def tell(game: type[GameEnv] | GameEnv, event: Event, names: Sequence[str]) -> str:
+def tell(game: "type[GameEnv] | GameEnv", event: Event, names: Sequence[str]) -> str:
     """The event in words. A decision with no story adds nothing to the move that follows it, and gives ""."""
     who, data = names[event.seat or 0], event.data
     if event.kind == TALK:

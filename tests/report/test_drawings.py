@@ -5,9 +5,11 @@ from collections import Counter
 import pytest
 
 import liarsarena as la
+from liarsarena.analysis.report.replays import Replays
 from liarsarena.core.narration import tell
 from liarsarena.records.rerun import rerun
 from tests.support import games, scaled
+from tests.test_manual import ROOT, blocks
 
 # A decision with reasoning is a step of its own, at which the table must be the one that the player faced.
 AT_DECISION = """all("#replay-log .now .private:first-child", line => line.textContent)[0]?.includes(" chooses: ")"""
@@ -157,3 +159,10 @@ def test_a_game_with_no_drawing_gets_a_plain_table(show, record):
     report.press("ArrowRight", "ArrowRight")
     assert report.texts(".plain .name") == ["random", "random-2", "random-3"]
     assert report.texts(".plain .acting small")[0].startswith("random: hand")
+
+
+def test_the_manuals_drawing_seats_every_player(show, record, monkeypatch):
+    drawing = dict(blocks(ROOT / "docs/reports.md"))["js"].replace("my_game", "liars_bar")
+    monkeypatch.setattr(Replays, "drawings", lambda self, suffix: [drawing] * (suffix == ".js"))
+    report = show(record(la.liars_bar_v0(num_players=3, max_rounds=1), ["random"] * 3))
+    assert report.texts("#replay-table .seat small") == ["ready"] * 3

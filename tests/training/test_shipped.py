@@ -61,3 +61,9 @@ def test_the_cost_of_a_shot():
     assert shot_table(2)[5, 4, 0].tolist() == [-3 / 8, 3 / 8]
     np.testing.assert_allclose(shot_table(4)[1, OUT, 3, OUT, ::2, ::2], shot_table(2)[1, 3], atol=1e-6)
     np.testing.assert_allclose(shot_table(4).sum(-1), 0, atol=1e-6)
+
+
+def test_a_checkpoint_may_be_given_as_a_path():
+    path, table = Path(rl.__file__).with_name("liars_bar.npz"), {"num_players": 2}
+    assert measure(path, "liars_bar", path, 50, **table) == measure("ppo", "liars_bar", "ppo", 50, **table)
+    assert la.play(la.liars_bar_v0(**table), [path, path], 0) == la.play(la.liars_bar_v0(**table), ["ppo"] * 2, 0)
