@@ -1,44 +1,23 @@
-"""Turns the engine's events into ours, and keeps the ledger in step. Only what is named here gets through."""
+"""Plays a move in the engine and writes it down, with all that the engine has no event for."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
-from liarsarena.core.events import ROUND_END, ROUND_START, Event, decision_event
-from liarsarena.core.moves import Choice, Move
-from liarsarena.core.view import seat_names
-from liarsarena.envs.magic.ledger import UNSEEN, Ledger, Pending
+from liarsarena.core.events import Event
+from liarsarena.envs.magic.ledger import UNSEEN
 from liarsarena.envs.magic.phase_ending import keep_final_table
-from liarsarena.envs.magic.phase_engine import AMEND, Game, Json
-from liarsarena.envs.magic.phase_words import STEP_OF, counter_name, own_text, plain, symbol, titles
+from liarsarena.envs.magic.phase_engine import AMEND, Json
+from liarsarena.envs.magic.phase_events import COMBAT, Translator
+from liarsarena.envs.magic.phase_words import symbol, titles
 
-SEATS = seat_names(2)
-_QUIET = {"PriorityPassed", "PhaseChanged"}
-_CAUSES = {"PermanentSacrificed": "sacrificed", "Discarded": "discarded", "Milled": "milled"}
-_CAUSES |= {"CreatureDestroyed": "destroyed"}
 _TITLES = {"MonarchChanged", "InitiativeTaken", "DayNightChanged", "CityBlessingGained", "EmblemCreated"}
 _LOOKS = {"Dig", "Reveal", "RevealHand", "LookAtTop"}
-_COMBAT = {"DeclareAttackers", "DeclareBlockers", "CombatDamage", "EndCombat"}
+_QUIET = {"PriorityPassed", "PhaseChanged"}
 
 
-class Scribe:
-    """Writes down one move. `events` holds the result."""
+class Scribe(Translator):
+    """Writes down one move, which may be several of the engine's actions."""
 
-    def __init__(self, game: Game, ledger: Ledger, turn: int, told_step: str) -> None:
-        self.game, self.ledger, self.turn, self.told_step = game, ledger, turn, told_step
-        self.events: list[Event] = []
-        self._step = game.live.phase
-        self._shuffled: set[int] = set()
-        self._moves: dict[int, Json] = {}
-        self._chosen_targets = self._chose_color = self._chose_mana = self._is_eventful = False
-        self._paid_for: dict[int, list[str]] = {}
-        self._activated: set[int] = set()
-
-    def tell(self, kind: str, seat: int | None, /, private: bool = False, **data: Any) -> None:
-        # A step is told only if something is seen to happen in it, since passing is never told.
-        if not private and self._step != self.told_step:
-            self.told_step = self._step
-            self.events.append(Event("step", self.turn, None, {"step": STEP_OF[self._step]}))
-        self.events.append(Event(kind, self.turn, seat, data, (seat or 0,) if private else None))
+    _chose_mana = _is_eventful = False
 
     def deal(self) -> None:
         """The opening hands."""
@@ -81,27 +60,6 @@ class Scribe:
         if floating and not self._chose_mana:
             self._note_spending(seat, floating)
 
-    def show(self, seat: int, numbers: Iterable[int], quietly: bool = False) -> None:
-        """Let a seat see hidden cards."""
-        ledger = self.ledger
-        for number in numbers:
-            if number in ledger.seen[seat] or (card := self.game.object(number)) is None:
-                continue
-            if number not in ledger.ids:
-                ledger.issue(number, card["name"])
-            if not ledger.knows(seat, number):
-                ledger.seen[seat].add(number)
-                if not quietly:
-                    self._tell_seen(seat, number, card["owner"], card["zone"])
-
-    def _tell_seen(self, seat: int, number: int, owner: int, zone: str) -> None:
-        place, label = {"owner": owner, "zone": zone.lower()}, self.ledger.label(number)
-        last = self.events[-1] if self.events else None
-        if last and (last.kind, last.seat) == ("see", seat) and place.items() <= last.data.items():
-            last.data["cards"].append(label)
-        else:
-            self.tell("see", seat, private=True, cards=[label], **place)
-
     def _zone(self, number: int) -> str | None:
         return (self.game.object(number) or {}).get("zone")
 
@@ -119,14 +77,6 @@ class Scribe:
         still = set(before).intersection(after) - moved - self.ledger.ids.keys()
         return [card for card in before if card in still] != [card for card in after if card in still]
 
-    def _translate(self, events: list[Json]) -> None:
-        for event in events:
-            kind, data = event["type"], event.get("data") or {}
-            if kind in _CAUSES and data["object_id"] in self._moves:
-                self._moves[data["object_id"]]["how"] = _CAUSES[kind]
-            elif kind in _HANDLERS:
-                _HANDLERS[kind](self, data)
-
     def _settle(self, events: list[Json]) -> None:
         """Catch up with what the engine has no event for."""
         game, ledger = self.game, self.ledger
@@ -138,7 +88,7 @@ class Scribe:
         if "CreateEmblem" in effects or kinds & _TITLES:
             ledger.titles = tuple(tuple(titles(game.state(), seat)) for seat in range(2))
         entered = any(e["type"] == "ZoneChanged" and e["data"]["to"] == "Battlefield" for e in events)
-        if self._step in _COMBAT and (entered or effects & {"RemoveFromCombat", "GainControl", "Regenerate"}):
+        if self._step in COMBAT and (entered or effects & {"RemoveFromCombat", "GainControl", "Regenerate"}):
             attackers = (game.state()["combat"] or {}).get("attackers", ())
             ledger.attackers = {entry["object_id"]: self._defender(entry["attack_target"]) for entry in attackers}
         for seat in range(2):
@@ -164,107 +114,6 @@ class Scribe:
                 targets = dict.fromkeys(map(self._thing, _targets(entry["kind"].get("data", {}).get("ability"))))
                 ledger.stack[number] = ledger.stack[number]._replace(targets=tuple(targets))
         ledger.stack = {number: ledger.stack[number] for number in entries}
-
-    def _thing(self, target: Json) -> int | str:
-        return target["Player"] if "Player" in target else self.ledger.public(target["Object"])
-
-    def _defender(self, target: Json) -> int | str:
-        return target["data"] if target["type"] == "Player" else self.ledger.public(target["data"])
-
-    def _forced(self, seat: int, name: str, objects: Iterable[str]) -> None:
-        move = Move(name, objects=tuple(objects))
-        self.events.append(decision_event(self.turn, seat, move, Choice(move, source="forced")))
-
-    def _zone_changed(self, data: Json) -> None:
-        ledger, number, source, to = self.ledger, data["object_id"], data["from"], data["to"]
-        name, owner, card = data["record"]["name"], data["record"]["owner"], self.game.object(number)
-        if number in ledger.announced:
-            ledger.announced.remove(number)
-            if to == "Stack":
-                return
-        ledger.attackers.pop(number, None)
-        ledger.blocks = [pair for pair in ledger.blocks if number not in pair]
-        was_hidden, old = number in ledger.hidden, ledger.public(number)
-        conceals = to in ("Hand", "Library") or bool(card and card["face_down"] and card["zone"] == to == "Exile")
-        if source == "Hand" and was_hidden:
-            ledger.leave_hand(number, owner, self.game.player(owner)["hand"], None if conceals else name)
-        if not conceals:
-            ledger.uncover(number, card["name"] if card and card["zone"] == to else name)
-            if source is None:
-                self.tell("token", (card or {}).get("controller", owner), card=ledger.label(number))
-            elif to != "Stack":
-                self._tell_move(number, owner, name if was_hidden else old, source, to, ledger.id(number))
-            return
-        knowers = [seat for seat in range(2) if ledger.knows(seat, number) or (to == "Hand" and seat == owner)]
-        ledger.lose([number])
-        ledger.hidden.add(number)
-        if (source, to) != ("Library", "Hand"):
-            self._tell_move(number, owner, old, source, to, "")
-        elif self.events and (self.events[-1].kind, self.events[-1].seat) == ("draw", owner):
-            self.events[-1].data["count"] += 1
-        else:
-            self.tell("draw", owner, count=1)
-        if to != "Library" or owner not in self._shuffled:
-            ledger.issue(number, name)
-            for seat in knowers:
-                if to != "Hand" or seat != owner:  # A seat is told of its own new cards together, at the end.
-                    ledger.seen[seat].add(number)
-
-    def _tell_move(self, number: int, owner: int, card: str, source: str | None, to: str, new: str) -> None:
-        places: Json = {"from": (source or "outside").lower(), "to": to.lower()}
-        self.tell("move", owner, card=card, new=new, **places)
-        self._moves[number] = self.events[-1].data
-
-    def _land_played(self, data: Json) -> None:
-        told = self._moves.get(data["object_id"])
-        if told and told["from"] == "hand":
-            self.events = [event for event in self.events if event.data is not told]
-        self.tell("play_land", data["player_id"], card=self.ledger.public(data["object_id"]))
-
-    def _pushed(self, data: Json) -> None:
-        ledger, number = self.ledger, data["object_id"]
-        entry = next((entry for entry in self.game.zone("stack") if entry["id"] == number), None)
-        if entry is None:
-            return
-        kind, details = entry["kind"]["type"], entry["kind"].get("data", {})
-        if kind == "Spell":
-            card = self.game.object(number) or {"name": "a copy", "zone": "Stack"}
-            if number in ledger.hidden and number in ledger.ids:
-                ledger.leave_hand(number, card["owner"], self.game.player(card["owner"])["hand"], ledger.names[number])
-            ledger.uncover(number, card["name"])
-            if not data.get("is_late"):
-                ledger.announced.add(number)
-            ledger.stack[number] = Pending(card["name"])
-            return
-        source = self.game.object(entry["source_id"]) or {}
-        name = details.get("source_name") or ledger.names.get(entry["source_id"]) or source.get("name") or "the game"
-        text = details.get("description") or details.get("ability", {}).get("description")
-        text = own_text(text, name) or plain(details.get("ability", {}).get("effect", {}).get("type", "keyword"))
-        label = ledger.public(entry["source_id"])
-        label = name if label == UNSEEN else label
-        is_trigger = kind == "TriggeredAbility"
-        ledger.issue(number, f"{'trigger' if is_trigger else 'ability'} of {name}")
-        ledger.stack[number] = Pending(f"{'trigger' if is_trigger else 'ability'} of {label}", notes=(text,))
-        told = "trigger" if is_trigger else "activate"
-        self.tell(told, entry["controller"], card=ledger.id(number), source=label, text=text)
-
-    def _targeted(self, data: Json) -> None:
-        seat, target = data["source_controller"], self._thing(data["target"])
-        if not self._chosen_targets:
-            self._forced(seat, "target", [SEATS[target] if isinstance(target, int) else target.split()[0]])
-        self.tell("target", seat, source=self.ledger.public(data["source_id"]), target=target)
-
-    def _mana_added(self, data: Json) -> None:
-        seat, card, mana = data["player_id"], self.ledger.public(data["source_id"]), symbol(data["mana_type"])
-        last = self.events[-1] if self.events else None
-        if last and (last.kind, last.seat) == ("mana", seat):
-            last.data.update(mana=last.data["mana"] + mana, cards=list(dict.fromkeys([*last.data["cards"], card])))
-        else:
-            self.tell("mana", seat, mana=mana, cards=[card])
-
-    def _tapped_for_mana(self, data: Json) -> None:
-        if not self._chose_color and data["source_id"] not in self._activated and data["source_id"] in self.ledger.ids:
-            self._paid_for.setdefault(data["player_id"], []).append(self.ledger.id(data["source_id"]))
 
     def _note_spending(self, seat: int, floating: list[Json]) -> None:
         """The engine chose which mana to spend, if it left another kind."""
@@ -292,101 +141,6 @@ class Scribe:
         for seat, sources in self._paid_for.items():
             self._forced(seat, "pay", sources)
         return self.events
-
-    def _revealed(self, data: Json) -> None:
-        if numbers := data.get("card_ids", []):
-            for seat in range(2):
-                self.show(seat, numbers, quietly=True)
-            self.tell("reveal", data["player"], cards=sorted(data["card_names"]))
-
-    def _attacked(self, data: Json) -> None:
-        attackers = self.ledger.attackers = {number: self._defender(target) for number, target in data["attacks"]}
-        for target in dict.fromkeys(attackers.values()):
-            cards = [self.ledger.public(number) for number in attackers if attackers[number] == target]
-            self.tell("attack", 1 - data["defending_player"], target=target, cards=cards)
-
-    def _blocked(self, data: Json) -> None:
-        ledger = self.ledger
-        ledger.blocks = [(blocker, attacker) for blocker, attacker in data["assignments"]]
-        for attacker in dict.fromkeys(attacker for _, attacker in ledger.blocks):
-            blockers = [blocker for blocker, blocked in ledger.blocks if blocked == attacker]
-            seat = (self.game.object(blockers[0]) or {}).get("controller")
-            self.tell("block", seat, target=ledger.public(attacker), cards=list(map(ledger.public, blockers)))
-
-    def _phase_changed(self, data: Json) -> None:
-        self._step = data["phase"]
-        if self._step not in _COMBAT:
-            self.ledger.attackers, self.ledger.blocks = {}, []
-
-    def _turn_started(self, data: Json) -> None:
-        if data["turn_number"] != self.turn:
-            self.events.append(Event(ROUND_END, self.turn, None, {"rewards": [0, 0]}))
-            self.turn, self.told_step, self._step = data["turn_number"], "Untap", "Untap"
-            self.ledger.active = data["player_id"]
-            self.events.append(Event(ROUND_START, self.turn, data["player_id"], {}))
-
-    def _about(self, kind: str, data: Json) -> None:
-        self.tell(kind, data.get("controller"), card=self.ledger.public(data["object_id"]))
-
-    def _resolved(self, data: Json) -> None:
-        if data["object_id"] not in self._moves:  # A spell is seen to resolve by where it goes.
-            self._about("resolve", data)
-
-    def _tapped(self, data: Json) -> None:
-        if data.get("caused_by") is not None:
-            self._about("tap", data)
-
-    def _untapped(self, data: Json) -> None:
-        if self._step != "Untap":
-            self._about("untap", data)
-
-    def _damaged(self, data: Json) -> None:
-        source, target = self.ledger.public(data["source_id"]), self._thing(data["target"])
-        self.tell("damage", None, source=source, target=target, amount=data["amount"])
-
-    def _counters(self, data: Json, sign: int) -> None:
-        target, kind = self.ledger.public(data["object_id"]), counter_name(data["counter_type"])
-        self.tell("counters", None, target=target, kind=kind, change=sign * data["count"])
-
-    def _acted(self, data: Json) -> None:
-        if data["action"] == "SearchedLibrary":
-            self.tell("search", data["player_id"])
-
-
-_HANDLERS: dict[str, Any] = {
-    "ZoneChanged": Scribe._zone_changed,
-    "LandPlayed": Scribe._land_played,
-    "StackPushed": Scribe._pushed,
-    "StackResolved": Scribe._resolved,
-    "BecomesTarget": Scribe._targeted,
-    "ManaAdded": Scribe._mana_added,
-    "TappedForMana": Scribe._tapped_for_mana,
-    "CardsRevealed": Scribe._revealed,
-    "AttackersDeclared": Scribe._attacked,
-    "BlockersDeclared": Scribe._blocked,
-    "PhaseChanged": Scribe._phase_changed,
-    "TurnStarted": Scribe._turn_started,
-    "PermanentTapped": Scribe._tapped,
-    "PermanentUntapped": Scribe._untapped,
-    "DamageDealt": Scribe._damaged,
-    "PlayerPerformedAction": Scribe._acted,
-    "SpellCast": lambda scribe, data: scribe._about("cast", data),
-    "SpellCountered": lambda scribe, data: scribe._about("counter", data),
-    "Transformed": lambda scribe, data: scribe._about("transform", data),
-    "CounterAdded": lambda scribe, data: scribe._counters(data, 1),
-    "CounterRemoved": lambda scribe, data: scribe._counters(data, -1),
-    "DamagePrevented": lambda scribe, data: scribe.tell("prevent", None, amount=data["amount"]),
-    "LifeChanged": lambda scribe, data: scribe.tell(
-        "life", data["player_id"], life=data["new_total"], change=data["amount"]
-    ),
-    "EnergyChanged": lambda scribe, data: scribe.tell(
-        "counters", data["player"], target=data["player"], kind="energy", change=data["delta"]
-    ),
-    "CoinFlipped": lambda scribe, data: scribe.tell(
-        "chance", data.get("player_id"), result="a won flip" if data.get("won") else "a lost flip"
-    ),
-    "DieRolled": lambda scribe, data: scribe.tell("chance", data.get("player_id"), result=str(data.get("result"))),
-}
 
 
 def _targets(ability: Json | None) -> Iterator[Json]:

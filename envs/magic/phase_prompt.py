@@ -8,7 +8,7 @@ from typing import Any
 from liarsarena.core.moves import Move
 from liarsarena.envs.magic.ledger import Ledger
 from liarsarena.envs.magic.phase_engine import Game, Json
-from liarsarena.envs.magic.phase_log import SEATS
+from liarsarena.envs.magic.phase_events import SEATS
 from liarsarena.envs.magic.phase_words import own_text, plain, words
 from liarsarena.envs.magic.questions import Option, Question
 

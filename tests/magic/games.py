@@ -23,12 +23,17 @@ def real_game(data, index):
     return magic_v0(decks=[decks[first], decks[second]], cards=data(CARDS))
 
 
+def random_move(env, rng):
+    """Any listed move may be taken, but doing something is likelier."""
+    moves = env.legal_moves()
+    return rng.choices(moves, [0.1 if move.name in IDLE else 1 for move in moves])[0]
+
+
 def play_at_random(env, seed):
-    """Play at random, and return all events. Any listed move may be taken, but doing something is likelier."""
+    """Returns all events."""
     rng, news = random.Random(seed), env.follow()
     env.reset(seed=seed)
     while not env.is_over:
-        moves = env.legal_moves()
-        env.step(rng.choices(moves, [0.1 if move.name in IDLE else 1 for move in moves])[0])
+        env.step(random_move(env, rng))
     env.last()
     return news()

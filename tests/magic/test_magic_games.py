@@ -1,6 +1,7 @@
 """Whole games: real decks, records, tools and the engine's AI."""
 
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -15,9 +16,8 @@ from liarsarena.baselines.magic import EnginePlayer
 from liarsarena.envs.magic import phase_choices, phase_payment
 from liarsarena.envs.magic.decks import BUILT_IN
 from liarsarena.envs.magic.env import magic_v0
-from liarsarena.envs.magic.phase_words import mana_text
 from tests.magic import positions
-from tests.magic.games import CARDS, UNPARSED, play_at_random, real_game
+from tests.magic.games import CARDS, UNPARSED, play_at_random, random_move, real_game
 from tests.magic.test_deck_lists import RULES
 from tests.support import scaled
 
@@ -52,21 +52,8 @@ def test_check_names_unknown_and_unparsed_cards(cli, tmp_path):
     magic_v0(decks=decks, cards=positions.CARDS, allow_unparsed=True).reset(seed=0)
 
 
-def test_a_cost_taken_as_printed_is_the_engines_own(monkeypatch):
-    payment, checked = phase_payment.payment, []
-
-    def spy(prompt, cost, *rest):
-        if prompt.kind == "ManaPayment":
-            checked.append(mana_text(cost) == mana_text(prompt.game.state()["pending_cast"]["cost"]))
-        return payment(prompt, cost, *rest)
-
-    monkeypatch.setattr(phase_payment, "payment", spy)
-    play_at_random(magic_v0(decks=["storms", "cinders"]), 0)
-    assert len(checked) > 5 and all(checked)
-
-
-@pytest.mark.parametrize("index", scaled([9], range(20)))
-def test_what_is_read_from_the_cards_is_what_the_engine_says(data, monkeypatch, index):
+@pytest.mark.parametrize("index", [None, *scaled([], range(20))])
+def test_what_is_read_from_the_cards_is_what_the_engine_says(request, monkeypatch, index):
     """Each cost that is taken as printed, and each spell that is listed without being tried."""
     payment, can_be_cast = phase_payment.payment, phase_choices.can_be_cast
 
@@ -82,7 +69,23 @@ def test_what_is_read_from_the_cards_is_what_the_engine_says(data, monkeypatch, 
 
     monkeypatch.setattr(phase_payment, "payment", paying)
     monkeypatch.setattr(phase_choices, "can_be_cast", casting)
-    play_at_random(real_game(data, index), index)
+    if index is None:
+        play_at_random(magic_v0(decks=["storms", "cinders"]), 0)
+    else:
+        play_at_random(real_game(request.getfixturevalue("data"), index), index)
+
+
+def test_the_sizes_in_the_events_are_those_on_the_table():
+    env, rng, sizes = magic_v0(decks=["orchard", "storms"], max_turns=14), random.Random(0), {}
+    news = env.follow()
+    env.reset(seed=0)
+    while not env.is_over:
+        for event in news():
+            sizes.update(zip(event.data["cards"], event.data["sizes"], strict=True) if event.kind == "size" else ())
+        for card in env.view("player_0").table.cards():
+            assert card.power is None or sizes[f"{card.id} {card.name}"] == f"{card.power}/{card.toughness}"
+        env.step(random_move(env, rng))
+    assert len(sizes) > 3
 
 
 def test_the_engines_ai_beats_random_and_is_asked_at_most_8_times_a_turn():
