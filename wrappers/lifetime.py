@@ -5,9 +5,10 @@ from dataclasses import fields
 from itertools import count
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, field_validator, model_validator
+from pydantic_core import to_json
 
 from liarsarena.core.agent import Notes
 from liarsarena.core.checks import unknown
@@ -15,6 +16,7 @@ from liarsarena.core.events import NOTE, Event
 from liarsarena.core.files import expanded, read_text
 from liarsarena.core.seeds import derive_seed
 from liarsarena.core.settings import explain
+from liarsarena.records.episode import FORMAT_VERSION, checked_version
 from liarsarena.records.lines import replace_file
 
 MAX_NOTES = 16_000
@@ -57,6 +59,7 @@ class Lifetime(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal["liarsarena-lifetime"]
+    version: Annotated[int, AfterValidator(checked_version)] = FORMAT_VERSION
     aliases: dict[str, str] = {}
     players: dict[str, Life] = {}
     deals: list[int] = []
@@ -108,7 +111,8 @@ class Lifetime(BaseModel):
 
     def save(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(path, self.model_dump_json(indent=1, exclude_defaults=True).encode())
+        head = {"format": self.format, "version": self.version}
+        replace_file(path, to_json(head | self.model_dump(exclude_defaults=True), indent=1))
 
     def alias(self, player: str) -> str:
         if player not in self.aliases:

@@ -15,6 +15,12 @@ class RecordError(ValueError):
     """A file cannot be read as a record. The message names it."""
 
 
+def checked_version(version: object) -> int:
+    if version != FORMAT_VERSION:
+        raise ValueError(f"format version {version!r:.40} needs a newer liarsarena: this reads {FORMAT_VERSION}")
+    return FORMAT_VERSION
+
+
 class Header(BaseModel):
     """The first line of a record."""
 

@@ -13,7 +13,7 @@ from pydantic_core import from_json, to_json
 from liarsarena.core.env import Outcome
 from liarsarena.core.events import NOTE, Event
 from liarsarena.core.settings import explain
-from liarsarena.records.episode import FORMAT_VERSION, Episode, Header, RecordError, Skipped
+from liarsarena.records.episode import Episode, Header, RecordError, Skipped, checked_version
 from liarsarena.records.lines import LineFile
 
 _EVENT = TypeAdapter(Event)
@@ -136,10 +136,7 @@ def _is_whole(line: str) -> bool:
 def _header(fields: Any) -> Header | None:
     if not isinstance(fields, dict) or fields.get("format") != "liarsarena":
         return None
-    if fields.get("version") != FORMAT_VERSION:
-        raise ValueError(
-            f"format version {fields.get('version')!r} needs a newer liarsarena: this reads {FORMAT_VERSION}"
-        )
+    checked_version(fields.get("version"))
     return Header.model_validate(fields)
 
 
