@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from liarsarena.analysis.ablation import condition_of, differences
+from liarsarena.analysis.ablation import condition_of, differences, planned_episodes
 from liarsarena.analysis.leaderboard import leaderboard
 from liarsarena.analysis.memory import memory_table
 from liarsarena.analysis.ratings import rate
@@ -98,10 +98,7 @@ class Run:
     @property
     def notice(self) -> str | None:
         """A sentence on what is missing, if the run is unfinished."""
-        planned = {
-            Path(one.origin).parent: one.header.tags["planned"] for one in self.episodes if "planned" in one.header.tags
-        }
-        total = max(len(self.episodes), sum(planned.values()))
+        total = max(len(self.episodes), planned_episodes(self.episodes))
         finished = len(self.episodes) - len(self.unfinished)
         return f"only {finished:,} of {total:,} episodes are finished" if finished < total else None
 

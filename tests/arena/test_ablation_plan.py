@@ -14,5 +14,6 @@ def test_conditions_that_were_never_begun_are_counted(tmp_path):
         if name == "b":
             break
     assert (planned(tmp_path), planned(tmp_path / "a")) == (6, 2)
+    assert la.load(tmp_path).notice == "only 4 of 6 episodes are finished"
     run = la.arena.run(values | {"conditions": conditions}, tmp_path)  # A condition can be added later.
     assert (planned(tmp_path), len(run.episodes), run.notice) == (8, 8, None)
