@@ -1,6 +1,7 @@
 """The `liarsarena` command. Each subcommand imports what it needs when it runs, which keeps --help quick."""
 
 import gc
+import io
 import pkgutil
 import sys
 from pathlib import Path
@@ -29,6 +30,8 @@ for name in (module.name for module in pkgutil.iter_modules(__path__)):
 def main() -> None:
     sys.path.append(str(Path.cwd()))  # So that `my_bots:MyBot` finds a module in the current folder.
     gc.set_threshold(100_000)  # Records are millions of small objects. At 700, a fifth of the time goes on collecting.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Redirected output on Windows cannot hold every name.
     try:
         app()
     except (ValueError, OSError) as error:

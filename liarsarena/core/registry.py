@@ -85,9 +85,12 @@ def agent_factory(name: str, game: str) -> "Callable[[], Agent]":
     if ":" not in name:
         raise ValueError(unknown(f"{game} agent", name, known))
     try:
-        return _load(name)
+        factory = _load(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise ValueError(f"cannot load the agent {name!r}: {error}") from error
+    if not callable(factory):
+        raise ValueError(f"the agent {name!r} must name a class, or a function that makes an agent")
+    return factory
 
 
 def is_checkpoint(agent: object) -> bool:

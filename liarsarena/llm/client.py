@@ -131,9 +131,9 @@ class Model:
                 raw = client.post("/chat/completions", body=body, cast_to=bytes, options={"timeout": timeout})
         except openai.APIStatusError as error:
             return self._failed(error.status_code, self._masked(error.response.content), error.response.headers)
-        except (openai.APITimeoutError, TimeoutError):
-            raise _PassingError(f"no reply within {timeout:.3g} s") from None
-        except openai.APIConnectionError as error:
+        except (openai.APIConnectionError, TimeoutError) as error:
+            if isinstance(error, openai.APITimeoutError | TimeoutError) or isinstance(error.__cause__, TimeoutError):
+                raise _PassingError(f"no reply within {timeout:.3g} s") from None
             cause = self._masked(str(error.__cause__ or error).encode(errors="replace"))
             raise _PassingError(f"the connection failed: {cause}") from None
         try:

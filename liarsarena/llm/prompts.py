@@ -106,7 +106,9 @@ def _compile(name: str, source: str) -> Template:
         owner = use.node.name if isinstance(use.node, nodes.Name) else ""
         if owner in variables & _FIELDS.keys() and use.attr not in _FIELDS[owner]:
             raise ValueError(unknown(f"field of {owner}", use.attr, _FIELDS[owner]))
-    return _JINJA.from_string(source)
+    template = _JINJA.from_string(source)
+    template.globals = dict(template.globals)  # Jinja copies them for each render, slowly from its own ChainMap.
+    return template
 
 
 def _gloss(key: str, move: Move) -> str:

@@ -1,5 +1,8 @@
 import io
+import os
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -160,3 +163,14 @@ def test_a_checkpoint_is_found_beside_its_configuration_and_may_not_change(cli, 
     code, printed = cli("run", "study/arena.toml", "--out", "out")
     assert code == 1
     assert "weights" in printed
+
+
+def test_a_name_that_the_output_cannot_encode_is_written_out(tmp_path):
+    la.play(la.wrappers.Recorder(la.poker_v0(num_players=2, max_hands=1), tmp_path, ["玩家", "b"]), ["random"] * 2)
+    command, variables = [sys.executable, "-m", "liarsarena", "replay", tmp_path], {"PYTHONIOENCODING": "cp1252"}
+    assert rb"\u73a9\u5bb6" in subprocess.check_output(command, env=os.environ | variables)
+
+
+def test_an_agents_path_must_lead_to_something_that_makes_one(cli):
+    code, printed = cli("run", "--players", "math:pi,random")
+    assert (code, "must name a class" in printed) == (1, True)
