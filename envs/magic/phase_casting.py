@@ -44,11 +44,15 @@ def can_be_activated(prompt: Prompt, entry: Json, costs: list[Json]) -> bool:
 
 
 def can_go_on(prompt: Prompt, entry: Json) -> bool:
-    """Whether a spell can be completed after this choice of modes, or between two costs."""
+    """Whether a spell can be completed after this choice of modes, or of costs."""
     data = prompt.data
     if entry["type"] == "SelectModes" and "X" in data.get("pending_cast", {}).get("cost", {}).get("shards", ()):
         return prompt.game.accepts(prompt.seat, entry)  # There may be no X that gives a mode a target.
-    if entry["type"] != "DecideOptionalCost" or data["cost"]["type"] != "Choice":
+    if entry["type"] != "DecideOptionalCost":
+        return True
+    # X may have been set so high that only the optional cost's discount brings it within reach.
+    has_x = any("X" in prompt.card(number)["mana_cost"].get("shards", ()) for number in prompt.ledger.announced)
+    if data["cost"]["type"] != "Choice" and not has_x:
         return True
     trial = prompt.game.copy()
     try:
