@@ -11,13 +11,17 @@ from itertools import count, permutations
 from pathlib import Path
 
 import gymnasium
+import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
 import liarsarena as la
 from liarsarena.core import registry
+from liarsarena.records.verify import verify
 from tests.core import test_conformance as contract
 from tests.core import test_no_leak as secrecy
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*Overriding environment")  # Each test registers the game anew.
 
 GUIDE = (Path(__file__).parents[1] / "docs/new-game.md").read_text("utf-8")
 
@@ -78,6 +82,52 @@ def test_it_keeps_the_contract_of_the_built_in_games(site, capsys):
     ):
         check("kuhn", {})
     check_env(gymnasium.make("liarsarena/kuhn-v0").unwrapped, skip_render_check=True)
+
+
+def test_by_default_every_seat_is_filled(site):
+    kuhn = import_module("kuhn")
+
+    class Three(kuhn.GameSettings):
+        num_players: int = 3
+
+    la.register_game("kuhn", type("Kuhn", (kuhn.Kuhn,), {"settings_type": Three}))
+    assert registry.default_field("kuhn") == ("random",) * 3
+
+
+def changed_kuhn(folder, **methods):
+    """Kuhn with other methods, played once into `folder`."""
+    la.register_game("kuhn", type("Kuhn", (import_module("kuhn").Kuhn,), methods))
+    la.play(la.wrappers.Recorder(la.make("kuhn"), folder), ["random"] * 2, seed=0)
+    return folder / "episode-000000.jsonl"
+
+
+def test_data_that_json_changes_still_verifies(site, tmp_path):
+    def draw(env, seat):
+        return la.Event("draw", 1, seat, {"card": (env.cards[seat],), 1: np.arange(2)}, (seat,))
+
+    def offer(env):
+        return (la.Move("call" if "bet" in env.moves else "bet", amount=0.5, id=1),)
+
+    def observe(env, seat):
+        return {"observation": np.zeros(5), "action_mask": np.array([0, 1], np.int8)}
+
+    path = changed_kuhn(tmp_path, _draw=draw, _offer=offer, _observe=observe)
+    assert next(verify(path)).status == "match"
+    assert la.load(path).decisions["amount"].tolist() == [0.5, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("methods", "message"),
+    [
+        ({"_draw": lambda env, seat: la.Event("note", 1, seat, {})}, "a note of round 1"),
+        ({"_draw": lambda env, seat: la.Event("draw", 1, -1, {})}, "no seat -1"),
+        ({"_standings": lambda env: ([np.nan, 0], [0, 1])}, "rewards must be numbers"),
+    ],
+)
+def test_what_would_not_load_is_not_written(site, tmp_path, methods, message):
+    with pytest.raises(ValueError, match=message):
+        changed_kuhn(tmp_path / "run", **methods)
+    assert la.load(tmp_path / "run").unfinished == [0]
 
 
 def test_the_command_finds_it_and_a_model_plays_it(site, server, tmp_path):

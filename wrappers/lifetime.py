@@ -17,7 +17,7 @@ from liarsarena.core.files import expanded, read_text
 from liarsarena.core.seeds import derive_seed
 from liarsarena.core.settings import explain
 from liarsarena.records.episode import FORMAT_VERSION, checked_version
-from liarsarena.records.lines import replace_file
+from liarsarena.records.whole_files import replace_file
 
 MAX_NOTES = 16_000
 """Characters in one seat's notebook and opinions together."""

@@ -5,13 +5,14 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from liarsarena.core.agent import Decision, Notes, Recall, Reflection
 from liarsarena.core.checks import unknown, whole_number
 from liarsarena.core.env import GameEnv
 from liarsarena.core.events import CONTEXT, DECISION, LIFETIME, NOTE, REFLECTION, ROUND_END, Event
+from liarsarena.core.files import expanded
+from liarsarena.core.forms import storable_trace
 from liarsarena.core.moves import Action
 from liarsarena.core.narration import quoted
 from liarsarena.core.seeds import derive_seed
@@ -69,7 +70,7 @@ class Memory(Wrapper):
         self._seeding, self._consolidate = seeding, consolidate
         self._limit = whole_number("notebook_limit", notebook_limit, 0, MAX_NOTES)
         self._recent_count = whole_number("recent_events", recent_events, 0, 1000)
-        self._path = None if store is None or isinstance(store, Lifetime) else Path(store).expanduser().absolute()
+        self._path = None if store is None or isinstance(store, Lifetime) else expanded(store).absolute()
         if self._path:
             store = Lifetime.load(self._path) if seeding == "past" else Lifetime.open(self._path)
         self.lifetime = store if isinstance(store, Lifetime) else Lifetime.blank()
@@ -169,7 +170,7 @@ class Memory(Wrapper):
         round = self._due[0].events[-1].round
         for agent in sorted(answers, key=self._game.seat_of):
             seat, notes = self._game.seat_of(agent), self._checked(answers[agent])
-            size, trace = self._notes[seat].revised(notes).size, list(notes.trace)
+            size, trace = self._notes[seat].revised(notes).size, storable_trace(notes.trace)
             if size > max(self._limit, self._notes[seat].size):
                 trace.append({"rejected": f"{size:,} characters of notes are over the limit of {self._limit:,}"})
             else:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from liarsarena.core.events import Event, Feed
+from liarsarena.core.files import expanded
 from liarsarena.core.moves import Action
 from liarsarena.records.episode import Header
 from liarsarena.records.jsonl import RecordWriter, episode_path
@@ -32,13 +33,15 @@ class Recorder(Wrapper):
 
     def __init__(self, env: Any, folder: str | PathLike[str], players: Sequence[str] | None = None) -> None:
         super().__init__(env)
-        self.folder = Path(folder).expanduser().absolute()
+        self.folder = expanded(folder).absolute()
         self.path: Path | None = None
         """The latest episode's file."""
         self._game = env.unwrapped
         self._settings = self._game.settings.model_dump(mode="json")
         self._players = None if players is None else self._checked(players)
         self._has_memory = hasattr(env, "reflections")
+        # Our own games are tested to log only what loads again, and a check would slow each step.
+        self._is_ours = type(self._game).__module__.startswith("liarsarena.envs.")
         self._take: _Take | None = None
         self._next_episode = 0
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -56,7 +59,7 @@ class Recorder(Wrapper):
         resume = "episode" in options and bool(options.get("resume"))
         if "episode" in options and not resume and episode_path(self.folder, header.episode).exists():
             raise FileExistsError(f"{episode_path(self.folder, header.episode)} is already recorded")
-        self._record()
+        self._wrap_up()
         news = self._game.follow()
         try:
             self.env.reset(seed=seed, options=options)
@@ -91,7 +94,7 @@ class Recorder(Wrapper):
         return self._take.writer.ahead() if self._take else iter(())
 
     def close(self) -> None:
-        self._record()
+        self._wrap_up()
         self.stop()
         self.env.close()
 
@@ -114,6 +117,12 @@ class Recorder(Wrapper):
                     raise
                 header.episode += 1
 
+    def _wrap_up(self) -> None:
+        """Record what is left. A game that was played out keeps its result, though nobody looked back on it."""
+        self._record()
+        while self._take and self._game.is_over:
+            self.remember({})
+
     def _record(self) -> None:
         if self._take and self._take.agents is self._game.agents:
             self._write(self._take)
@@ -122,7 +131,10 @@ class Recorder(Wrapper):
 
     def _write(self, take: _Take) -> None:
         try:
-            take.writer.write(take.news())
+            events = take.news()
+            if not self._is_ours:
+                take.writer.check(events)
+            take.writer.write(events)
             if self._game.is_over and not (self._has_memory and self.env.is_reflecting):
                 take.writer.finish(self._game.outcome())
                 self.stop()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from liarsarena.core.events import DECISION, REFLECTION
+from liarsarena.core.forms import as_call
 from liarsarena.records.episode import Episode
 
 _SUMS = ("input_tokens", "output_tokens", "cost")
@@ -28,7 +29,7 @@ def usage_table(episodes: Sequence[Episode]) -> pd.DataFrame:
             if kind == DECISION:
                 sources[names[seat]][data["source"]] += 1
             total = totals[names[seat]]
-            for call in (entry for entry in data.get("trace", ()) if "latency" in entry):
+            for call in (entry for entry in map(as_call, data.get("trace", ())) if "latency" in entry):
                 total["calls"] += 1
                 total["rejected"] += "rejected" in call
                 for name in ("look_ups", "outages"):

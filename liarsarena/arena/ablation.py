@@ -12,8 +12,9 @@ from liarsarena.arena.conditions import baselines
 from liarsarena.arena.config import ArenaConfig
 from liarsarena.arena.folder import LEDGER, claimed, seed_for
 from liarsarena.arena.runner import Tournament
+from liarsarena.core.files import expanded
 from liarsarena.llm.ledger import Ledger
-from liarsarena.records.lines import replace_file
+from liarsarena.records.whole_files import replace_file
 
 
 class Ablation:
@@ -25,7 +26,7 @@ class Ablation:
             manifests = json.dumps([draft.manifest | {"seed": config.seed} for draft in drafts])
             digest = hashlib.blake2b(manifests.encode(), digest_size=4).hexdigest()
             out = Path("runs", f"ablation-{digest}")
-        self.folder = Path(out).expanduser()
+        self.folder = expanded(out)
         seed = seed_for(self.folder / one.name for one in config.conditions) if config.seed is None else config.seed
         self.tournaments = _tournaments(config, self.folder, seed, ray)
 

@@ -12,7 +12,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from liarsarena.records.lines import replace_file
+from liarsarena.core.files import expanded
+from liarsarena.records.whole_files import replace_file
 
 MANIFEST, LOCK, LEDGER, FINISHED = "arena.manifest", ".lock", ".replies", ".finished"
 
@@ -55,7 +56,7 @@ def default_folder(manifest: dict[str, Any], home: Path = Path("runs")) -> Path:
 
 def recorded_seed(folder: Path) -> int | None:
     """The seed of the run in this folder, if it holds one."""
-    folder = folder.expanduser()
+    folder = expanded(folder)
     return _read(folder)["seed"] if (folder / MANIFEST).exists() else None
 
 

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from os import PathLike
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from liarsarena.arena import pools
@@ -19,6 +18,7 @@ from liarsarena.arena.table import Table, uses_memory
 from liarsarena.arena.tally import Result, Tally
 from liarsarena.core.agent import Notes
 from liarsarena.core.events import DECISION
+from liarsarena.core.files import expanded
 from liarsarena.core.loop import checked_agent
 from liarsarena.core.registry import is_checkpoint
 from liarsarena.core.threads import thread_count
@@ -29,7 +29,7 @@ from liarsarena.llm.settings import OPERATIONAL
 from liarsarena.records.episode import Episode, RecordError
 from liarsarena.records.files import read_file
 from liarsarena.records.jsonl import episode_path
-from liarsarena.records.lines import replace_file
+from liarsarena.records.whole_files import replace_file
 from liarsarena.wrappers.lifetime import STORE_NAME, Life, Lifetime, written
 
 Chain: TypeAlias = Sequence[Fixture]
@@ -91,7 +91,7 @@ class Tournament:
         self.manifest |= tags
         self.spent_elsewhere = 0.0
         """What the other conditions of an ablation have taken of the budget."""
-        self.folder = default_folder(self.manifest) if out is None else Path(out).expanduser()
+        self.folder = default_folder(self.manifest) if out is None else expanded(out)
         self.seed = self.manifest["seed"] = seed_for([self.folder]) if config.seed is None else config.seed
         self.fixtures = schedule(len(names), len(env.possible_agents), config.episodes, self.seed, config.duplicate)
         start.refuse_known(config.game, (fixture.seed for fixture in self.fixtures))
@@ -259,4 +259,4 @@ def _weights(player: object) -> dict[str, str]:
     """A checkpoint's digest, so that a run does not resume with a file that has been trained on since."""
     if not (isinstance(player, CodePlayer) and is_checkpoint(player.agent)):
         return {}
-    return {"weights": hashlib.blake2b(Path(player.agent).expanduser().read_bytes(), digest_size=8).hexdigest()}
+    return {"weights": hashlib.blake2b(expanded(player.agent).read_bytes(), digest_size=8).hexdigest()}

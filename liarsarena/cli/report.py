@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from liarsarena.core.files import expanded
 from liarsarena.core.text import printable
 
 
@@ -23,7 +24,7 @@ def report(
     from liarsarena.records.files import read_all
 
     spans = None if replays is None else _spans(replays)
-    run, home = Run(*read_all(*paths)), paths[0].expanduser()
+    run, home = Run(*read_all(*paths)), expanded(paths[0])
     out = out or (home if len(paths) == 1 and home.is_dir() else Path()) / REPORT_NAME
     chosen = None if spans is None else (number for span in spans for number in span)
     typer.echo(printable(f"The report is {write_report(run, out, title=title, replays=chosen)}"))

@@ -23,6 +23,7 @@ from liarsarena.core.events import (
     Feed,
     decision_event,
 )
+from liarsarena.core.forms import check_aside, storable_trace
 from liarsarena.core.moves import DEFAULT_MOVE, Action, Choice, IllegalMove, Move
 from liarsarena.core.narration import tell
 from liarsarena.core.search import best_matches
@@ -257,6 +258,7 @@ class GameEnv(TurnEnv):
         seat = self.seat_of(agent)
         if kind not in self.asides:
             raise ValueError(unknown("kind of aside", kind, self.asides))
+        check_aside(kind, data, len(self.possible_agents))
         self._whole_log().add([Event(kind, self.round, seat, data, (seat,))])
 
     def follow(self) -> Feed:
@@ -320,6 +322,8 @@ class GameEnv(TurnEnv):
     def _tell(self, move: Move, choice: Choice | None) -> None:
         seat, round = self._seats[self.agent_selection], self.round
         events = [decision_event(round, seat, move, choice)]
+        if choice and choice.trace:
+            events[0].data["trace"] = storable_trace(choice.trace)
         if choice and choice.talk and self.has_talk:
             events.append(Event(TALK, round, seat, {"text": choice.talk[:MAX_TALK]}))
         self._whole_log().add(events)

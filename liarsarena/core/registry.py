@@ -23,10 +23,10 @@ _fields: dict[str, tuple[str, ...]] = {}
 _agents: dict[str | None, dict[str, Any]] = {}
 
 
-def register_game(name: str, env: "str | type[GameEnv]", field: Sequence[str] = ("random", "random")) -> None:
+def register_game(name: str, env: "str | type[GameEnv]", field: Sequence[str] = ()) -> None:
     """Make a game known to the recorder, the arena, and PettingZoo and Gymnasium as `liarsarena/NAME-v0`.
 
-    `field` names the agents that `liarsarena run` seats when it is given none.
+    `field` names the agents that `liarsarena run` seats when it is given none. By default `random` takes every seat.
     """
     is_new = name not in _games
     _games[name], _fields[name] = env, tuple(field)
@@ -52,8 +52,8 @@ def games() -> list[str]:
 
 
 def default_field(game: str) -> tuple[str, ...]:
-    game_type(game)
-    return _fields[game]
+    seats = game_type(game).settings_type.model_fields["num_players"].default
+    return _fields[game] or ("random",) * (seats if isinstance(seats, int) else 2)
 
 
 def agent_names(game: str) -> list[str]:

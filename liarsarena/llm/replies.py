@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from liarsarena.core.forms import DEEPEST, storable_json
 from liarsarena.llm.ledger import Call
 from liarsarena.llm.settings import ModelSettings
 
@@ -14,9 +15,8 @@ _THOUGHT = re.compile(r"\s*+(?:<think>|(?![{`]))(.*?)</think>", re.DOTALL)
 def parse_json(text: str | bytes) -> Any:
     """JSON as a record can hold it: half of a surrogate pair becomes `?`, and NaN becomes null. Raises ValueError."""
     try:
-        value = json.loads(text, parse_constant=lambda _: None, strict=False)
-        clean = json.dumps(value, ensure_ascii=False).encode(errors="replace")
-        return json.loads(clean) if b"?" in clean else value
+        # Half of the depth is left for the trace around it.
+        return storable_json(json.loads(text, parse_constant=lambda _: None, strict=False), DEEPEST // 2)
     except RecursionError:
         raise ValueError("nested too deeply") from None
 

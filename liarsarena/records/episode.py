@@ -9,6 +9,7 @@ from liarsarena.core.env import Outcome
 from liarsarena.core.events import Event
 
 FORMAT_VERSION = 1
+MAX_FILE_BYTES = 2**30
 
 
 class RecordError(ValueError):

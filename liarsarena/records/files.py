@@ -8,11 +8,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from liarsarena.core.files import expanded
-from liarsarena.records.episode import Episode, RecordError, Skipped
-from liarsarena.records.forms import check_events
-from liarsarena.records.forms.shared import check_tags
-
-MAX_FILE_BYTES = 2**30
+from liarsarena.records.episode import MAX_FILE_BYTES, Episode, RecordError, Skipped
+from liarsarena.records.forms import check_episode
+from liarsarena.records.forms.ends import check_tags
 
 # A reader takes a file's path and text. It loads only when such a file is met, since some compile a game.
 READERS = {
@@ -51,7 +49,7 @@ def checked(entry: Episode | Skipped) -> Episode | Skipped:
     """The entry, or a damaged one in its place if it is out of form."""
     try:
         if isinstance(entry, Episode) and is_our_own(entry):
-            check_events(entry)
+            check_episode(entry)
         elif isinstance(entry, Episode):
             check_tags(entry.header.tags)
     except ValueError as error:

@@ -13,11 +13,14 @@ from pydantic_core import from_json, to_json
 from liarsarena.core.env import Outcome
 from liarsarena.core.events import NOTE, Event
 from liarsarena.core.settings import explain
-from liarsarena.records.episode import Episode, Header, RecordError, Skipped, checked_version
+from liarsarena.records.episode import MAX_FILE_BYTES, Episode, Header, RecordError, Skipped, checked_version
+from liarsarena.records.forms import check_events
+from liarsarena.records.forms.ends import check_header, check_outcome
 from liarsarena.records.lines import LineFile
 
 _EVENT = TypeAdapter(Event)
 _OUTCOME = TypeAdapter(Outcome)
+_RESULT_BYTES = 4096  # Enough for the most players.
 _encode = msgspec.json.Encoder().encode_lines
 
 
@@ -43,14 +46,15 @@ class RecordWriter:
 
         A resumed episode is written again from its start: what the file holds is checked, and only the rest is added.
         """
-        first = _encode([_plain(header)])
-        self.path = path
+        fields = _plain(header)
+        self.path, self._header = path, Header.model_validate(fields)
+        check_header(self._header)
         self._file = LineFile(path, must_be_new=not resume)
         self._ahead = deque(self._file.lines() if resume else ())
         try:
             while self._ahead and _fields(self._ahead[-1]).get("kind") == NOTE:  # Half of a reflection.
                 self._file.drop(self._ahead.pop())
-            self._append(first)
+            self._append(_encode([fields]))
         except BaseException:
             self.close()
             raise
@@ -59,14 +63,21 @@ class RecordWriter:
         """The events that a resumed file holds beyond those written so far."""
         return (_EVENT.validate_python(fields) for fields in map(_fields, self._ahead) if "kind" in fields)
 
-    def write(self, events: list[Event]) -> None:
+    def check(self, events: list[Event]) -> None:
+        """Refuse events that would make the file unreadable."""
         try:
-            lines = _encode(starmap(_Line, events))
-        except TypeError:  # An agent's trace can hold anything, such as arrays.
-            lines = _encode(starmap(_Line, _plain(events)))
+            check_events(self._header, [as_read(event, len(self._header.players)) for event in events])
+        except ValueError as error:
+            raise RecordError(f"{self.path} cannot hold the game's events: {_cause(error)}") from None
+
+    def write(self, events: list[Event]) -> None:
+        lines = _lines(events)
+        if self._file.size + len(lines) > MAX_FILE_BYTES - _RESULT_BYTES:
+            raise RecordError(f"{self.path} is full at {MAX_FILE_BYTES >> 20:,} MiB: play shorter episodes")
         (self._append if self._ahead else self._file.append)(lines)
 
     def finish(self, outcome: Outcome) -> None:
+        check_outcome(outcome, len(self._header.players))
         self._append(_encode([{"result": outcome}]))
         self.close()
 
@@ -104,17 +115,33 @@ def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
             if outcome is not None:
                 raise ValueError("a line follows the result")
             if isinstance(fields, dict) and "result" in fields:
-                outcome = _outcome(fields["result"], len(header.players))
+                outcome = _OUTCOME.validate_python(fields["result"])
+                check_outcome(outcome, len(header.players))
             else:
                 events.append(_event(fields, len(header.players)))
     except ValueError as error:
-        cause = explain(error) if isinstance(error, ValidationError) else error
-        raise RecordError(f"{path}, line {number}: {cause}") from None
+        raise RecordError(f"{path}, line {number}: {_cause(error)}") from None
     yield Episode(header, events, outcome, str(path))
 
 
+def as_read(event: Event, seats: int) -> Event:
+    """The event as a record gives it back, with lists for tuples and text for keys."""
+    return _event(from_json(_lines([event])), seats)
+
+
+def _lines(events: list[Event]) -> bytes:
+    try:
+        return _encode(starmap(_Line, events))
+    except TypeError:  # An agent's trace can hold anything, such as arrays.
+        return _encode(starmap(_Line, _plain(events)))
+
+
+def _cause(error: ValueError) -> str:
+    return explain(error) if isinstance(error, ValidationError) else str(error)
+
+
 def _plain(value: Any) -> Any:
-    return from_json(to_json(value, fallback=_as_json, inf_nan_mode="null"))
+    return from_json(to_json(value, fallback=_as_json, inf_nan_mode="null", bytes_mode="base64"))
 
 
 def _as_json(value: Any) -> Any:
@@ -145,10 +172,3 @@ def _event(fields: Any, seats: int) -> Event:
     if event.seat is not None and not 0 <= event.seat < seats:
         raise ValueError(f"there is no seat {event.seat}")
     return event
-
-
-def _outcome(fields: Any, seats: int) -> Outcome:
-    outcome = _OUTCOME.validate_python(fields)
-    if not len(outcome.rewards) == len(outcome.places) == seats:
-        raise ValueError(f"the result must have a reward and a place for each of {seats} players")
-    return outcome

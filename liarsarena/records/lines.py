@@ -7,7 +7,7 @@ class LineFile:
     def __init__(self, path: Path, must_be_new: bool = False) -> None:
         self.path = path
         self._file = path.open("xb" if must_be_new else "ab", buffering=0)
-        self._size = self._file.tell()
+        self.size = self._file.tell()
 
     def lines(self) -> list[bytes]:
         """The whole lines. A last one that was cut short is taken off the file."""
@@ -27,19 +27,12 @@ class LineFile:
             self.drop(b"")
             error.filename = str(self.path)
             raise
-        self._size += written
+        self.size += written
 
     def drop(self, last_line: bytes) -> None:
-        self._size -= len(last_line)
-        self._file.truncate(self._size)
-        self._file.seek(self._size)
+        self.size -= len(last_line)
+        self._file.truncate(self.size)
+        self._file.seek(self.size)
 
     def close(self) -> None:
         self._file.close()
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """Write a file so that a reader finds the old content or the new, never a part."""
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(content)
-    draft.replace(path)

@@ -7,6 +7,7 @@ from liarsarena.core.events import DECISION, Event, decided
 from liarsarena.core.moves import IllegalMove
 from liarsarena.core.registry import make
 from liarsarena.records.episode import Episode
+from liarsarena.records.jsonl import as_read
 
 
 class Diverged(ValueError):
@@ -39,7 +40,7 @@ def rerun(episode: Episode) -> Iterator[tuple[GameEnv, Event]]:
                 raise Diverged(f"{where}: illegal move by {header.players[event.seat]}: {error}") from None
             expected = news()[::-1]
         truth = expected.pop() if expected else None
-        if truth != event:
+        if truth != event and (truth is None or as_read(truth, len(header.players)) != event):
             raise Diverged(f"{where}: the record has {_brief(event)}, but the rules give {_brief(truth)}")
     if episode.outcome is not None:
         if expected or not env.is_over:

@@ -216,4 +216,4 @@ def test_export_never_overwrites(tmp_path, cli):
     judge(tmp_path, HAND)
     code, printed = cli("export", "hand.phh", "--format", "phh", "--out", "hand.phh")
     assert (code, (tmp_path / "hand.phh").read_text()) == (1, HAND)
-    assert "exists" in printed
+    assert "already there" in printed

@@ -1,10 +1,13 @@
 import copy
 import json
+from functools import reduce
+from types import MappingProxyType
 
 import numpy as np
 import pytest
 
 import liarsarena as la
+from liarsarena.analysis.exports import export
 from liarsarena.records.episode import RecordError
 from liarsarena.records.verify import verify
 from tests.support import future, tables, walk
@@ -202,3 +205,89 @@ def test_a_record_without_its_header_is_damaged(tmp_path):
     rewrite(record(tmp_path), lambda lines: lines.pop(0))
     with pytest.raises(RecordError, match="header is missing"):
         la.load(tmp_path)
+
+
+def test_an_agents_own_trace_loads_whatever_it_calls_its_fields(tmp_path):
+    trace = [{"latency": "1 s"}, {"messages": ["hi"], "reply": "yo"}, {"latency": 2.0}, {"messages": 3, "model": [1]}]
+    env = la.wrappers.Recorder(la.poker_v0(num_players=2), tmp_path)
+    env.reset(seed=0)
+    env.step(la.Choice(1, trace=(*trace, MappingProxyType({"cut": "\ud83d", "raw": b"\xff"}))))
+    run = la.load(tmp_path)
+    assert run.events.query("kind == 'decision'")["data"].item()["trace"][:-1] == trace
+    assert (run.usage["calls"].sum(), run.usage["latency"].sum()) == (1, 2.0)
+    assert "1 decision" in export(run, tmp_path / "chats.jsonl", "chat")
+    with pytest.warns(UserWarning, match="finished"):
+        assert run.leaderboard().empty
+    assert run.report(tmp_path).exists()
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda env: env.step(la.Choice(1, trace=("text",))), "a tuple of dicts"),
+        (lambda env: env.step(la.Choice(1, trace={"value": 1})), "a tuple of dicts"),
+        (lambda env: env.step(la.Choice(1, trace=(reduce(lambda inner, _: {"a": inner}, range(200)),))), "too deeply"),
+        (lambda env: env.annotate("player_0", "note", {"text": "hi"}), "after_round"),
+        (lambda env: env.annotate("player_0", "decision", {"move": "fold", "source": "agent"}), "pass a Choice"),
+    ],
+)
+def test_what_would_not_load_is_refused_and_play_goes_on(tmp_path, misuse, message):
+    env = la.wrappers.Recorder(la.poker_v0(num_players=2, max_hands=1), tmp_path)
+    env.reset(seed=0)
+    with pytest.raises(ValueError, match=message):
+        misuse(env)
+    env.step(0)
+    assert next(verify(env.path)).status == "match"
+
+
+@pytest.mark.parametrize("tags", [{"baseline": 0.5}, {"planned": "yes"}, {"entrants": ["ada"]}])
+def test_a_tag_that_would_not_load_is_refused_before_play(tmp_path, tags):
+    with pytest.raises(ValueError, match=f"tags.{next(iter(tags))}.*another name"):
+        la.wrappers.Recorder(la.poker_v0(), tmp_path).reset(options={"tags": tags})
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_subclass_cannot_add_events_under_our_games_name(tmp_path):
+    class Moody(type(la.poker_v0())):
+        asides = la.poker_v0().asides | {"mood"}
+
+    env = la.wrappers.Recorder(Moody(), tmp_path)
+    env.reset(seed=0)
+    env.step(1)
+    env.annotate("player_0", "mood", {})
+    with pytest.raises(RecordError, match="unknown kind of event 'mood'"):
+        env.step(1)
+    assert len(la.load(tmp_path).decisions) == 1
+
+
+@pytest.mark.parametrize("leave", ["reset", "close"])
+def test_a_game_with_memory_keeps_its_result_without_the_last_steps(tmp_path, leave):
+    env = la.wrappers.Recorder(la.wrappers.Memory(la.poker_v0(num_players=2, max_hands=1)), tmp_path)
+    env.reset(seed=0)
+    env.step(0)
+    path, outcome = env.path, env.outcome()
+    getattr(env, leave)()
+    assert la.load(path).episodes[0].outcome == outcome
+
+
+def test_a_record_never_outgrows_what_loads(tmp_path, monkeypatch):
+    for module in ("jsonl", "files"):
+        monkeypatch.setattr(f"liarsarena.records.{module}.MAX_FILE_BYTES", 10_000)
+    with pytest.raises(RecordError, match="is full"):
+        record(tmp_path, max_hands=50)
+    assert la.load(tmp_path).unfinished == [0]
+
+
+def test_a_folder_may_begin_with_a_tilde(tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    record("~nobody's")
+    assert cli("report", "~nobody's", "--replays", "none")[0] == 0
+    assert (tmp_path / "~nobody's/report.html").exists()
+
+
+def test_a_failed_export_leaves_no_file(tmp_path, monkeypatch):
+    run = la.load(record(tmp_path))
+    monkeypatch.setattr("rtoml.dumps", lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        export(run, tmp_path / "hands.phhs", "phh")
+    assert not (tmp_path / "hands.phhs").exists()

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from liarsarena.core.checks import unknown
+from liarsarena.core.files import expanded
 
 if TYPE_CHECKING:
     from liarsarena.analysis.run import Run
@@ -23,7 +23,7 @@ FORMATS = (*TABLE_WRITERS, *TRAINING_WRITERS, *GAME_WRITERS)
 
 def export(run: "Run", path: str | PathLike[str], format: str, players: Sequence[str] = ()) -> str:
     """Write the run to a new `path`, and say what was written. `players` picks whose decisions to train on."""
-    path, format = Path(path).expanduser(), checked_format(format)
+    path, format = expanded(path), checked_format(format)
     players = [players] if isinstance(players, str) else players
     everybody = dict.fromkeys(name for episode in run.episodes for name in episode.header.players)
     for name in players:

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from liarsarena.analysis.exports.files import new_file
 from liarsarena.analysis.exports.reruns import Rows, turns
 from liarsarena.core.env import GameEnv
 from liarsarena.core.events import Event, decided
 from liarsarena.core.menu import is_sized
 from liarsarena.records.episode import Episode
+from liarsarena.records.whole_files import new_file
 
 Step = dict[str, Any]
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from liarsarena.analysis.exports.files import new_file
 from liarsarena.analysis.exports.reruns import Rows, turns
 from liarsarena.core.env import GameEnv
 from liarsarena.core.events import DECISION, Event, decided
+from liarsarena.core.forms import as_call
 from liarsarena.core.menu import Menu, is_sized
 from liarsarena.llm.conversation import instructions
 from liarsarena.llm.forms import move_form
@@ -19,6 +19,7 @@ from liarsarena.llm.prompts import Prompts
 from liarsarena.llm.replies import content, echo
 from liarsarena.llm.settings import AgentSettings
 from liarsarena.records.episode import Episode
+from liarsarena.records.whole_files import new_file
 
 Chat = dict[str, Any]
 
@@ -50,7 +51,7 @@ def _chats(_: int, episode: Episode, players: Container[str], prompts: Prompts) 
 
 def _has_conversation(decision: Event) -> bool:
     trace = decision.data.get("trace")
-    return bool(trace) and all("messages" in call and "reply" in call for call in trace or ())
+    return bool(trace) and all("messages" in call and "reply" in call for call in map(as_call, trace or ()))
 
 
 def _as_held(trace: Sequence[Mapping[str, Any]]) -> Chat:

@@ -13,9 +13,9 @@ import pandas as pd
 from pydantic_core import to_json
 
 from liarsarena.analysis.ablation import condition_of
-from liarsarena.analysis.exports.files import new_file
 from liarsarena.analysis.run import Run
 from liarsarena.analysis.sessions import units
+from liarsarena.records.whole_files import new_file
 
 MOST_PROFILED = 100
 """Players. Imported hands may have thousands, and each takes a tenth of a second."""

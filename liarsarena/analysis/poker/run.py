@@ -13,6 +13,7 @@ from liarsarena.analysis.poker.tables import hand_rows, hands_with_luck, joined,
 from liarsarena.analysis.poker.verdicts import Verdicts
 from liarsarena.analysis.sessions import sessions, units
 from liarsarena.core.checks import unknown
+from liarsarena.core.forms import as_call
 from liarsarena.records.episode import Episode
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ class PokerTables:
             episode.header.players[seat]: call["model"]
             for _, episode in self._poker
             for _, _, seat, data, _ in episode.events
-            for call in data.get("trace", ())
+            for call in map(as_call, data.get("trace", ()))
             if seat is not None and "model" in call
         }
 

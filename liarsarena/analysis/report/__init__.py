@@ -13,6 +13,7 @@ from liarsarena import __version__
 from liarsarena.analysis.report.replays import Replays, pack
 from liarsarena.analysis.report.sections import notices, sections
 from liarsarena.analysis.run import Run
+from liarsarena.core.files import expanded
 from liarsarena.core.text import printable
 
 __all__ = ["REPORT_NAME", "run_html", "write_report"]
@@ -38,7 +39,7 @@ def write_report(
 
     `replays` are the episodes for the viewer. Without them it has as many as fit.
     """
-    path = _checked(Path(path).expanduser())
+    path = _checked(expanded(path))
     chosen = {}
     for number in range(len(run.episodes)) if replays is None else replays:
         if not 0 <= number < len(run.episodes):

@@ -15,6 +15,7 @@ from pydantic_core import to_json
 from liarsarena.analysis.story import game_named
 from liarsarena.core.env import GameEnv
 from liarsarena.core.events import CONTEXT, DECISION, LIFETIME, NOTE, REFLECTION, Event
+from liarsarena.core.forms import as_call
 from liarsarena.core.narration import tell
 from liarsarena.core.text import printable
 from liarsarena.llm.replies import content, tool_calls
@@ -126,7 +127,7 @@ def _aside(event: Event, names: Sequence[str]) -> tuple[Any, ...] | None:
 def _calls(trace: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """Each call with its reply, and the answer that the reply got. An agent's own kind of entry is kept as it is."""
     calls: list[dict[str, Any]] = []
-    for call, following in pairwise([*trace, {}]):
+    for entry, (call, following) in zip(trace, pairwise([*map(as_call, trace), {}]), strict=True):
         shown = {name: call[name] for name in _FIGURES if name in call}
         if "messages" in call and "reply" in call:
             reply = call["reply"] or {}
@@ -136,7 +137,7 @@ def _calls(trace: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
                 "tools": [tool["function"] for tool in tool_calls(reply)],
                 "results": [message["content"] for message in following.get("messages", ()) if "rejected" not in call],
             }
-        elif rest := {name: part for name, part in call.items() if name not in shown}:
+        elif rest := {name: part for name, part in entry.items() if name not in shown}:
             shown["text"] = to_json(rest, indent=2, inf_nan_mode="null", serialize_unknown=True).decode()
         calls.append(shown)
     return calls

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from liarsarena.core.events import DECISION, ROUND_END, ROUND_START, TALK, Event
+from liarsarena.core.forms import fields, listed, whole
 from liarsarena.envs.liars_bar.cards import RANKS, TARGETS
 from liarsarena.envs.liars_bar.state import CHAMBERS, HAND_SIZE, MAX_SEATS
-from liarsarena.records.forms.shared import fields, listed, whole
 
 SEATLESS = (ROUND_START, ROUND_END, "guns")
 

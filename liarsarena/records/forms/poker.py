@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from liarsarena.cards.notation import CARD_NAMES
 from liarsarena.core.events import DECISION, ROUND_END, ROUND_START, Event
+from liarsarena.core.forms import fields, listed, whole
 from liarsarena.envs.poker.events import TURN_KINDS
 from liarsarena.envs.poker.state import BOARD_SIZES, MAX_CHIPS, MAX_SEATS, STREETS
-from liarsarena.records.forms.shared import fields, listed, whole
 
 SEATLESS = (ROUND_START, ROUND_END, "board")
 

@@ -21,6 +21,7 @@ from liarsarena.records.liars_bar_llm.fields import (
     Result,
     RoundFields,
 )
+from liarsarena.records.whole_files import new_file
 
 
 def write(episodes: Iterable[Episode], path: Path) -> str:
@@ -40,8 +41,8 @@ def write(episodes: Iterable[Episode], path: Path) -> str:
     for game, file in zip(games, files, strict=True):
         file.parent.mkdir(parents=True, exist_ok=True)
         # Half an emoji in a model's words has no UTF-8 form.
-        with file.open("x", encoding="utf-8", errors="replace") as out:
-            out.write(json.dumps(_document(game), ensure_ascii=False, indent=4))
+        with new_file(file, ".json") as out:
+            out.write(json.dumps(_document(game), ensure_ascii=False, indent=4).encode(errors="replace"))
     return f"Wrote {counted(len(games), 'game')} to {path}"
 
 

@@ -8,8 +8,10 @@ from typing import Any
 import rtoml
 
 from liarsarena.core.events import ROUND_END, ROUND_START, Event
+from liarsarena.core.text import counted
 from liarsarena.records.episode import Episode
-from liarsarena.records.forms.shared import ANYWHERE
+from liarsarena.records.forms import ANYWHERE
+from liarsarena.records.whole_files import new_file
 
 _CODES = {"fold": "f", "check": "cc", "call": "cc", "bet": "cbr", "raise": "cbr"}
 
@@ -27,12 +29,13 @@ def write(episodes: Iterable[Episode], path: Path) -> str:
                 hands.append(_hand(hand, episode))
     if not hands:
         raise ValueError("there is no finished hand to write")
-    if path.suffix.lower() != ".phhs" and (path.suffix.lower() != ".phh" or len(hands) > 1):
+    suffix = path.suffix.lower()
+    if suffix != ".phhs" and (suffix != ".phh" or len(hands) > 1):
         raise ValueError(f"{path}: the name must end in .phhs, or in .phh for a single hand")
-    with path.open("x", encoding="utf-8") as file:
+    with new_file(path, suffix) as file:
         for number, fields in enumerate(hands, 1):
-            file.write(rtoml.dumps({str(number): fields} if path.suffix.lower() == ".phhs" else fields) + "\n")
-    return f"Wrote {len(hands):,} hand{'s' * (len(hands) > 1)} to {path}"
+            file.write(rtoml.dumps({str(number): fields} if suffix == ".phhs" else fields).encode() + b"\n")
+    return f"Wrote {counted(len(hands), 'hand')} to {path}"
 
 
 def _hand(events: list[Event], episode: Episode) -> dict[str, Any]:

@@ -20,3 +20,10 @@ def new_file(path: Path, suffix: str) -> Iterator[BinaryIO]:
     except BaseException:
         path.unlink()
         raise
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Write a file so that a reader finds the old content or the new, never a part."""
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_bytes(content)
+    draft.replace(path)
