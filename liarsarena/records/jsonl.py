@@ -47,8 +47,8 @@ class RecordWriter:
         A resumed episode is written again from its start: what the file holds is checked, and only the rest is added.
         """
         fields = _plain(header)
-        self.path, self._header = path, Header.model_validate(fields)
-        check_header(self._header)
+        check_header(Header.model_validate(fields) if header.tags or header.options else header)
+        self.path, self._header, self._room = path, header, MAX_FILE_BYTES - _RESULT_BYTES
         self._file = LineFile(path, must_be_new=not resume)
         self._ahead = deque(self._file.lines() if resume else ())
         try:
@@ -72,7 +72,7 @@ class RecordWriter:
 
     def write(self, events: list[Event]) -> None:
         lines = _lines(events)
-        if self._file.size + len(lines) > MAX_FILE_BYTES - _RESULT_BYTES:
+        if self._file.size + len(lines) > self._room:
             raise RecordError(f"{self.path} is full at {MAX_FILE_BYTES >> 20:,} MiB: play shorter episodes")
         (self._append if self._ahead else self._file.append)(lines)
 

@@ -45,7 +45,8 @@ def check_header(header: Header) -> None:
         raise ValueError(f"the seed must be from 0 to {SEED_RANGE - 1}")
     if header.game == "poker" and not isinstance(header.options.get("deals") or [], list):
         raise ValueError("options.deals must be a list")
-    check_tags(header.tags)
+    if header.tags:
+        check_tags(header.tags)
 
 
 def check_outcome(outcome: Outcome, seats: int) -> None:
