@@ -25,7 +25,7 @@ def is_compiled(game):
 
 def steps(game, count):
     """How many steps or games a check takes. A step of an outside engine costs a thousand compiled ones."""
-    return count if SLOW or is_compiled(game) else -(-count // 8)
+    return count if is_compiled(game) else -(-count // 8)
 
 
 def _case(game, *rest):
