@@ -81,6 +81,8 @@ class Duel {
     } else if (kind === "step") {
       this.step = data.step;
       if (!COMBAT.includes(data.step)) for (const card of this.permanents) card.combat = "";
+    } else if (kind === "mulligan") {
+      Object.assign(side, { hand: [], handSize: 0 });
     } else if (kind === "draw") {
       side.handSize += data.count;
     } else if (kind === "see" && data.zone === "hand") {

@@ -6,6 +6,7 @@ from typing import Any
 
 from liarsarena.core.events import ROUND_END, ROUND_START, Event
 from liarsarena.core.text import printable
+from liarsarena.envs.magic.ledger import UNSEEN
 
 HAPPENINGS = frozenset({"cast", "activate", "trigger", "attack", "block"})
 """What a seat that is passing wants to be woken for, when its opponent does it."""
@@ -48,6 +49,12 @@ _SENTENCES = {
     "truncated": "The game is stopped without a result: {reason}.",
 }
 _THINGS = ("target", "owner")
+_SHARED_ZONES = {
+    "stack": "the stack",
+    "battlefield": "the battlefield",
+    "exile": "exile",
+    "outside": "outside the game",
+}
 
 
 def narrate(event: Event, names: Sequence[str]) -> str:
@@ -56,9 +63,12 @@ def narrate(event: Event, names: Sequence[str]) -> str:
         return f"{who} draws {data['count']} card{'s' * (data['count'] != 1)}."
     if event.kind == "move":
         new = f" as {data['new']}" if data["new"] else ""
-        to = "exile" if data["to"] == "exile" else f"the {data['to']}"
+        source, to = (_SHARED_ZONES.get(data[end]) or f"{who}'s {data[end]}" for end in ("from", "to"))
         how = f" ({data['how']})" if "how" in data else ""
-        return printable(f"{data['card']} goes from {who}'s {data['from']} to {to}{new}{how}.")
+        card = UNSEEN.capitalize() if data["card"] == UNSEEN else data["card"]
+        return printable(f"{card} goes from {source} to {to}{new}{how}.")
+    if event.kind == "see" and (data["owner"], data["zone"]) == (event.seat, "hand"):
+        return printable(f"New in {who}'s hand: {', '.join(data['cards'])}.")
     if event.kind == "size":
         sizes = zip(data["cards"], data["sizes"], strict=True)
         return printable(", ".join(f"{card} is {size or 'no longer a creature'}" for card, size in sizes) + ".")
@@ -86,6 +96,6 @@ def count_habits(events: Sequence[Event]) -> dict[int, Counter[str]]:
 
 def describe_habits(counts: Counter[str]) -> str:
     return (
-        f"{counts['turns']} turns, {counts['spells']} spells in its own turns and {counts['responses']} in the "
-        f"opponent's, {counts['attackers']} attackers, {counts['blockers']} blockers"
+        f"own turns {counts['turns']}, spells in them {counts['spells']}, spells in the opponent's turns "
+        f"{counts['responses']}, attackers {counts['attackers']}, blockers {counts['blockers']}"
     )

@@ -35,6 +35,10 @@ class Ledger:
         """Spells that are being cast, which the engine has yet to move to the stack."""
         self.attackers: dict[int, int | str] = {}
         self.blocks: list[tuple[int, int]] = []
+        self.blocked: set[int] = set()
+        """An attacker stays blocked when its blockers have gone."""
+        self.resolving = ""
+        """What has just left the stack, and so is behind the choices that follow."""
         self.sizes: dict[str, str] = {}
         """By label, each creature's power and toughness as last told."""
         self.titles: tuple[tuple[str, ...], ...] = ((), ())

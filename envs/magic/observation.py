@@ -6,6 +6,7 @@ import numpy as np
 
 from liarsarena.core.moves import Move
 from liarsarena.core.spaces import layout
+from liarsarena.envs.magic.questions import player_id
 from liarsarena.envs.magic.view import STEPS, Card, Table
 
 NUM_ACTIONS = 128
@@ -61,7 +62,7 @@ def encode(table: Table, seat: int, turn: int, moves: Sequence[Move], codes: Map
     placed += [(code, card) for code, zone in enumerate(ZONES[1:], 2) for side in sides for card in getattr(side, zone)]
     placed = placed[:MAX_OBJECTS]
     rows: dict[str | int, int] = {card.id: row for row, (_, card) in enumerate(placed, 1) if card.id}
-    rows |= {seat: ME, 1 - seat: OPPONENT, f"player_{seat}": ME, f"player_{1 - seat}": OPPONENT}
+    rows |= {seat: ME, 1 - seat: OPPONENT, player_id(seat, seat): ME, player_id(1 - seat, seat): OPPONENT}
     cards = {card.id: card for card in table.cards()} if moves else {}
 
     def row(thing: str | int | None) -> int:

@@ -12,7 +12,7 @@ from liarsarena.envs.magic.phase_casting import can_be_activated, can_be_cast, c
 from liarsarena.envs.magic.phase_engine import AMEND, Json
 from liarsarena.envs.magic.phase_prompt import PASS, Prompt, action
 from liarsarena.envs.magic.phase_selection import selection
-from liarsarena.envs.magic.phase_words import mana_text, own_text, plain, words
+from liarsarena.envs.magic.phase_words import ability_text, costs_of, mana_text, own_text, plain, symbol, words
 from liarsarena.envs.magic.questions import Option, Question
 
 PASS_PRIORITY = Option(Move("pass", label="pass priority"), (PASS,), key=("PassPriority", "[]"))
@@ -119,10 +119,10 @@ def _play(prompt: Prompt, entry: Json) -> Option | None:
         return prompt.as_listed(entry)._replace(actions=(_paid_by_hand(entry),))
     index = data["ability_index"]
     ability = card["abilities"][index] if index < len(card["abilities"]) else {}
-    costs = mana.costs_of(ability)
+    costs = costs_of(ability)
     if ability.get("is_mana_ability") or not can_be_activated(prompt, entry, costs):
         return None
-    text = own_text(ability.get("description"), card["name"]) or f"ability {index + 1}"
+    text = ability_text(ability, card["name"]) if ability else f"ability {index + 1}"
     move = Move(
         "activate", objects=(prompt.id(number), str(index + 1)), label=f"activate {prompt.label(number)}: {text}"
     )
@@ -190,8 +190,13 @@ def _listed_option(prompt: Prompt, entry: Json) -> Option:
         option = option._replace(move=Move(name, label=label))
         if kind == "PayUnlessCost" and name == "yes" and cost.get("type") == "Mana":
             option = option._replace(actions=(), draft=("pay", cost["cost"], entry, "this"))
+    elif kind == "ChooseManaColor" and data["choice"]["type"] == "SingleColor":
+        option = option._replace(move=replace(option.move, label=f"choose {symbol(data['choice']['data'])}"))
+    elif kind == "ChooseLegend":
+        option = option._replace(move=replace(option.move, label=f"keep {prompt.label(data['keep'])}"))
     elif kind == "SelectModes":
-        modes = [own_text(prompt.data["modal"]["mode_descriptions"][index], "it") for index in data["indices"]]
+        source = "it" if prompt.source is None else prompt.ledger.names[prompt.source]
+        modes = [own_text(prompt.data["modal"]["mode_descriptions"][index], source) for index in data["indices"]]
         move = Move(
             "modes", objects=tuple(str(index + 1) for index in data["indices"]), label=" + ".join(modes) or "no mode"
         )
@@ -217,7 +222,7 @@ def _mulligan(prompt: Prompt) -> Question:
         return selection(prompt)
     taken, options = pending["mulligan_count"], []
     labels = {
-        "Keep": "keep this hand" + f", and put {taken} of it on the bottom" * bool(taken),
+        "Keep": "keep this hand" + f", and put {taken} of its cards on the bottom" * bool(taken),
         "Mulligan": f"shuffle it away and draw a new seven, of which {taken + 1} will go on the bottom",
     }
     for choice, label in labels.items():

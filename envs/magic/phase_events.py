@@ -1,16 +1,16 @@
 """Turns the engine's events into ours, and keeps the ledger in step. Only what is named here gets through."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 from liarsarena.core.events import ROUND_END, ROUND_START, Event, decision_event
 from liarsarena.core.moves import Choice, Move
-from liarsarena.core.view import seat_names
 from liarsarena.envs.magic.ledger import UNSEEN, Ledger, Pending
 from liarsarena.envs.magic.phase_engine import Game, Json
-from liarsarena.envs.magic.phase_words import STEP_OF, counter_name, own_text, plain, symbol
+from liarsarena.envs.magic.phase_words import STEP_OF, counter_name, effect_text, own_text, symbol
+from liarsarena.envs.magic.questions import player_id
 
-SEATS = seat_names(2)
 _CAUSES = {"PermanentSacrificed": "sacrificed", "Discarded": "discarded", "Milled": "milled"}
 _CAUSES |= {"CreatureDestroyed": "destroyed"}
 COMBAT = {"DeclareAttackers", "DeclareBlockers", "CombatDamage", "EndCombat"}
@@ -24,6 +24,7 @@ class Translator:
         self.events: list[Event] = []
         self._step = game.live.phase
         self._shuffled: set[int] = set()
+        self._drawn: set[int] = set()
         self._moves: dict[int, Json] = {}
         self._chosen_targets = self._chose_color = False
         self._paid_for: dict[int, list[str]] = {}
@@ -58,7 +59,8 @@ class Translator:
             self.tell("see", seat, private=True, cards=[label], **place)
 
     def _translate(self, events: list[Json]) -> None:
-        for event in events:
+        self._drawn = {event["data"]["object_id"] for event in events if event["type"] == "CardDrawn"}
+        for event in _damage_first(events):
             kind, data = event["type"], event.get("data") or {}
             if kind in _CAUSES and data["object_id"] in self._moves:
                 self._moves[data["object_id"]]["how"] = _CAUSES[kind]
@@ -98,7 +100,7 @@ class Translator:
         knowers = [seat for seat in range(2) if ledger.knows(seat, number) or (to == "Hand" and seat == owner)]
         ledger.lose([number])
         ledger.hidden.add(number)
-        if (source, to) != ("Library", "Hand"):
+        if number not in self._drawn or to != "Hand":
             self._tell_move(number, owner, old, source, to, "")
         elif self.events and (self.events[-1].kind, self.events[-1].seat) == ("draw", owner):
             self.events[-1].data["count"] += 1
@@ -116,8 +118,9 @@ class Translator:
         self._moves[number] = self.events[-1].data
 
     def _land_played(self, data: Json) -> None:
-        told = self._moves.get(data["object_id"])
-        if told and told["from"] == "hand":
+        if (told := self._moves.get(data["object_id"])) is None:
+            return  # It has a choice to make as it enters, after which the engine tells of it again.
+        if told["from"] == "hand":
             self.events = [event for event in self.events if event.data is not told]
         self.tell("play_land", data["player_id"], card=self.ledger.public(data["object_id"]))
 
@@ -139,7 +142,7 @@ class Translator:
         source = self.game.object(entry["source_id"]) or {}
         name = details.get("source_name") or ledger.names.get(entry["source_id"]) or source.get("name") or "the game"
         text = details.get("description") or details.get("ability", {}).get("description")
-        text = own_text(text, name) or plain(details.get("ability", {}).get("effect", {}).get("type", "keyword"))
+        text = own_text(text, name) or effect_text(details.get("ability")) or "keyword"
         label = ledger.public(entry["source_id"])
         label = name if label == UNSEEN else label
         is_trigger = kind == "TriggeredAbility"
@@ -151,7 +154,7 @@ class Translator:
     def _targeted(self, data: Json) -> None:
         seat, target = data["source_controller"], self._thing(data["target"])
         if not self._chosen_targets:
-            self._forced(seat, "target", [SEATS[target] if isinstance(target, int) else target.split()[0]])
+            self._forced(seat, "target", [player_id(target, seat) if isinstance(target, int) else target.split()[0]])
         self.tell("target", seat, source=self.ledger.public(data["source_id"]), target=target)
 
     def _mana_added(self, data: Json) -> None:
@@ -182,14 +185,15 @@ class Translator:
         ledger = self.ledger
         ledger.blocks = [(blocker, attacker) for blocker, attacker in data["assignments"]]
         for attacker in dict.fromkeys(attacker for _, attacker in ledger.blocks):
+            ledger.blocked.add(attacker)
             blockers = [blocker for blocker, blocked in ledger.blocks if blocked == attacker]
             seat = (self.game.object(blockers[0]) or {}).get("controller")
             self.tell("block", seat, target=ledger.public(attacker), cards=list(map(ledger.public, blockers)))
 
     def _phase_changed(self, data: Json) -> None:
-        self._step = data["phase"]
+        self._step, self.ledger.resolving = data["phase"], ""
         if self._step not in COMBAT:
-            self.ledger.attackers, self.ledger.blocks = {}, []
+            self.ledger.attackers, self.ledger.blocks, self.ledger.blocked = {}, [], set()
 
     def _turn_started(self, data: Json) -> None:
         if data["turn_number"] != self.turn:
@@ -202,6 +206,8 @@ class Translator:
         self.tell(kind, data.get("controller"), card=self.ledger.public(data["object_id"]))
 
     def _resolved(self, data: Json) -> None:
+        if pending := self.ledger.stack.get(data["object_id"]):
+            self.ledger.resolving = pending.name
         if data["object_id"] not in self._moves:  # A spell is seen to resolve by where it goes.
             self._about("resolve", data)
 
@@ -224,6 +230,15 @@ class Translator:
     def _acted(self, data: Json) -> None:
         if data["action"] == "SearchedLibrary":
             self.tell("search", data["player_id"])
+
+
+def _damage_first(events: list[Json]) -> list[Json]:
+    """The engine tells of lost life before the damage that caused it, which reads as two losses."""
+    ordered = events.copy()
+    for index, (one, other) in enumerate(pairwise(events)):
+        if (one["type"], other["type"]) == ("LifeChanged", "DamageDealt") and one["data"]["amount"] < 0:
+            ordered[index : index + 2] = other, one
+    return ordered
 
 
 _HANDLERS: dict[str, Any] = {

@@ -39,6 +39,11 @@ class Scribe(Translator):
         if game.prompt()["type"] == "GameOver":
             events = keep_final_table(game, events, before)
         self._chosen_targets = prompt["type"].endswith(("TargetSelection", "Retarget", "RetargetChoice"))
+        if prompt["type"] == "Priority":
+            self.ledger.resolving = ""
+        elif prompt["type"] == "ScryChoice":
+            kept, seen = len(action["data"]["cards"]), len(prompt["data"]["cards"])
+            self.tell("choose", seat, text=f"scry {kept} to the top and {seen - kept} to the bottom")
         self._chose_color = kind == "ChooseManaColor"
         if kind == "ActivateAbility":
             self._activated.add(action["data"]["source_id"])
@@ -54,6 +59,10 @@ class Scribe(Translator):
         for owner in sorted(self._shuffled):
             self.ledger.lose(game.player(owner)["library"])
             self.tell("shuffle", owner)
+        if kind == "MulliganDecision" and action["data"]["choice"]["type"] == "Mulligan":
+            # Its own event says that the hand is shuffled away, and the engine does not call the new one drawn.
+            self.events = [event for event in self.events if event.kind not in ("move", "shuffle")]
+            self.tell("draw", seat, count=len(game.player(seat)["hand"]))
         if prompt["type"] == "SearchChoice":  # A card that was found and is still in the library was put on top.
             self.show(seat, [number for number in action["data"]["cards"] if self._zone(number) == "Library"])
         self._settle(events)

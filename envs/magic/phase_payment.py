@@ -1,5 +1,6 @@
 """Mana abilities and the ways to pay a cost. The engine lists neither, and left alone it taps what it likes."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
@@ -11,7 +12,7 @@ from liarsarena.envs.magic.phase_engine import Json
 from liarsarena.envs.magic.phase_filters import is_met, is_phased_out
 from liarsarena.envs.magic.phase_prompt import CANCEL, PASS, Prompt, action
 from liarsarena.envs.magic.phase_table import is_summoning_sick
-from liarsarena.envs.magic.phase_words import COLORS, mana_text, own_text, parts, symbol
+from liarsarena.envs.magic.phase_words import COLORS, ability_text, costs_of, mana_text, parts, symbol
 from liarsarena.envs.magic.questions import Option, Question
 
 MAX_PLANS = 16
@@ -64,11 +65,6 @@ class Source(NamedTuple):
         if all(len(way) == 1 for way in ways):
             return [{color: index for way in ways for color, index in way[0].items()}]
         return [dict(unit) for unit in ways[0]] if len(ways) == 1 else None
-
-
-def costs_of(ability: Json) -> list[Json]:
-    cost = ability.get("cost") or {}
-    return cost.get("costs", [cost]) if cost.get("type") != "OneOf" else [cost]
 
 
 def sources(prompt: Prompt) -> list[Source]:
@@ -140,11 +136,8 @@ def mana_options(prompt: Prompt, available: Sequence[Source], draft: tuple[objec
             if (can_pay and not limits and not may_be_forbidden) or game.accepts(
                 prompt.seat, _activation(source, index), game.board() if is_lasting else None
             ):
-                colors = "".join(map(symbol, ability["effect"].get("produced", {}).get("colors", ())))
-                text = own_text(ability.get("description"), card["name"]) or f"{{T}}: Add {colors or 'mana'}."
-                move = Move(
-                    "tap", objects=(prompt.id(number), str(index + 1)), label=f"use {prompt.label(number)}: {text}"
-                )
+                label = f"use {prompt.label(number)}: {ability_text(ability, card['name'])}"
+                move = Move("tap", objects=(prompt.id(number), str(index + 1)), label=label)
                 yield Option(move, (_activation(source, index),), draft)
 
 
@@ -209,7 +202,7 @@ def _plan(
             actions.append(action("ChooseManaColor", choice={"type": "SingleColor", "data": color}, count=1))
         place += len(units)
     numbers = prompt.in_order(source.card["id"] for source in taps)
-    spared = ", ".join(prompt.label(source.card["id"]) for source in left)
+    spared = ", ".join(f"{count} {name}" for name, count in Counter(source.card["name"] for source in left).items())
     label = f"pay with {', '.join(map(prompt.label, numbers)) or 'the mana in your pool'}"
     label += f", leaving {spared}" * bool(spared)
     creatures = sum("Creature" in source.card["card_types"]["core_types"] for source in taps)

@@ -8,9 +8,8 @@ from typing import Any
 from liarsarena.core.moves import Move
 from liarsarena.envs.magic.ledger import Ledger
 from liarsarena.envs.magic.phase_engine import Game, Json
-from liarsarena.envs.magic.phase_events import SEATS
 from liarsarena.envs.magic.phase_words import own_text, plain, words
-from liarsarena.envs.magic.questions import Option, Question
+from liarsarena.envs.magic.questions import Option, Question, player_id
 
 PASS, CANCEL = {"type": "PassPriority"}, {"type": "CancelCast"}
 _OBJECT_FIELDS = {"Object", "cards", "keep", "target", "partner", "creature", "source", "card", "kept", "pile_a"}
@@ -61,7 +60,7 @@ class Prompt:
 
     def player(self, seat: int) -> tuple[str, str]:
         """A player's id and label."""
-        return SEATS[seat], "yourself" if seat == self.seat else "your opponent"
+        return player_id(seat, self.seat), "yourself" if seat == self.seat else "your opponent"
 
     def target(self, target: Json) -> tuple[str, str]:
         """The id and label of a player or an object."""
@@ -81,7 +80,7 @@ class Prompt:
     def about(self, text: str) -> str:
         """`text`, with the source and the ability that it comes from."""
         if (source := self.source) is None:
-            return f"{text}."
+            return f"{text}, for {self.ledger.resolving}." if self.ledger.resolving else f"{text}."
         ability = (self.data.get("pending_cast") or {}).get("ability") or self.data
         description = own_text(ability.get("description"), self.ledger.names[source])
         return f"{text}, for {self.label(source)}{f': {description}' if description else '.'}"

@@ -11,15 +11,17 @@ from liarsarena.envs.magic.phase_words import plain, words
 from liarsarena.envs.magic.questions import Option, Question
 
 _SELECTIONS = {
-    "ScryChoice": "Scry: choose the cards to keep on top, topmost first. The others go to the bottom",
-    "SurveilChoice": "Surveil: choose the cards to keep on top, topmost first. The others go to your graveyard",
+    "ScryChoice": "Scry: choose the cards to keep on top, topmost first (the others go to the bottom)",
+    "SurveilChoice": "Surveil: choose the cards to keep on top, topmost first (the others go to your graveyard)",
     "SearchChoice": "Search: choose the cards to find",
     "DiscardToHandSize": "Discard down to your maximum hand size",
     "DiscardChoice": "Choose the cards to discard",
     "ConniveDiscard": "Choose the cards to discard",
+    "RevealChoice": "Choose among the revealed cards",
     "MulliganDecision": "Choose the cards to put on the bottom of your library",
 }
-_ANY_NUMBER = ("ScryChoice", "SurveilChoice")
+_KEEPING_ON_TOP = {"ScryChoice": "on the bottom", "SurveilChoice": "into your graveyard"}
+"""With where the other cards go."""
 _IN_ANY_ORDER = ("Library", "preserve")
 _THE_REST = Pick(None, None, Move("done"))
 """In a draft, the picks after this one order the cards that were not chosen."""
@@ -49,7 +51,7 @@ def _is_one_of_each_type(prompt: Prompt, cards: list[int]) -> bool:
     return match(types, [[kind] for kind in constraint["categories"]]) is not None
 
 
-def _choice(prompt: Prompt, number: int, verb: str = "choose") -> Pick:
+def _choice(prompt: Prompt, number: int, verb: str) -> Pick:
     move = Move("choose", objects=(prompt.id(number),), label=f"{verb} {prompt.label(number)}")
     return Pick(number, prompt.likeness(number), move)
 
@@ -61,7 +63,7 @@ def selection(prompt: Prompt) -> Question:
     listed = [entry["data"]["cards"] for entry in prompt.listed("SelectCards")]
     cards, sizes = candidates(prompt), set(map(len, listed))
     count = min([len(cards), *(data[field] for field in ("count", "keep_count") if field in data)])
-    if kind in _ANY_NUMBER:
+    if kind in _KEEPING_ON_TOP:
         sizes = {0, len(cards)}
     elif not listed or kind == "SearchChoice":  # A long list is cut short, or left out.
         sizes.add(count)
@@ -71,11 +73,11 @@ def selection(prompt: Prompt) -> Question:
     elif data.get("up_to"):
         sizes.add(count)
     least, most = min(sizes), max(sizes)
-    has_order = kind in (*_ANY_NUMBER, "MulliganDecision") or kind.endswith("Order")
+    has_order = kind in (*_KEEPING_ON_TOP, "MulliganDecision") or kind.endswith("Order")
     has_order |= data.get("kept_destination") == "Library" or "library_position" in data
     picks = [
-        _choice(prompt, n)
-        for n in (cards if kind in (*_ANY_NUMBER, "DigChoice") else prompt.in_order(cards))
+        _choice(prompt, n, "keep on top" if kind in _KEEPING_ON_TOP else "choose")
+        for n in (cards if kind in (*_KEEPING_ON_TOP, "DigChoice") else prompt.in_order(cards))
         if n not in chosen and len(chosen) < most
     ]
     if len(picks) == least - len(chosen) and not has_order:
@@ -90,8 +92,12 @@ def selection(prompt: Prompt) -> Question:
     purpose = ", ".join(f"{words(field)}: {plain(data[field])}" for field in _PURPOSE if data.get(field))
     text = _SELECTIONS.get(kind) or f"{words(kind).capitalize()}{f' ({purpose})' * bool(purpose)}"
     text += ", topmost first" * (has_order and kind not in _SELECTIONS)
-    text = f"{prompt.about(text)} Choose {most if least == most else f'{least} to {most}'}, one at a time."
-    asked = form(prompt, text, picks, answer, is_sure, "choose no more" if chosen else "choose none")
+    text = f"{prompt.about(text)} Choose {most if least == most else f'{least} to {most}'}"
+    text += ", one at a time." if most > 1 else "."
+    ending = "choose no more" if chosen else "choose none"
+    if kind in _KEEPING_ON_TOP and picks:
+        ending = f"put {'the others' if chosen else 'them all'} {_KEEPING_ON_TOP[kind]}"
+    asked = form(prompt, text, picks, answer, is_sure, ending)
     is_ordered = kind == "ScryChoice" or (data.get("rest_destination"), data.get("rest_order")) == _IN_ANY_ORDER
     if not is_ordered or len({prompt.likeness(number) for number in data["cards"] if number not in chosen}) < 2:
         return asked

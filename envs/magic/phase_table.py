@@ -6,7 +6,16 @@ from itertools import takewhile
 from liarsarena.envs.magic.ledger import Ledger
 from liarsarena.envs.magic.phase_engine import Game, Json
 from liarsarena.envs.magic.phase_filters import is_phased_out
-from liarsarena.envs.magic.phase_words import STEP_OF, ability_texts, counter_name, mana_value, plain, symbol, words
+from liarsarena.envs.magic.phase_words import (
+    STEP_OF,
+    ability_text,
+    ability_texts,
+    counter_name,
+    mana_value,
+    plain,
+    symbol,
+    words,
+)
 from liarsarena.envs.magic.view import Card, Side, Table
 
 _MARKS = {"is_token": "token", "transformed": "transformed", "is_suspected": "suspected", "foretold": "foretold"}
@@ -77,7 +86,10 @@ class Onlooker:
         text = self.game.pool.texts.get(name)
         if text is None:
             colors = [words(color) for color in card["color"]]
-            abilities = [*map(plain, card["base_keywords"]), *ability_texts(card, "base_")]
+            activated = [
+                ability_text(one, name) for one in card.get("base_abilities", ()) if one["kind"] == "Activated"
+            ]
+            abilities = dict.fromkeys([*map(plain, card["base_keywords"]), *ability_texts(card, "base_"), *activated])
             text = ": ".join(filter(None, [f"{name}, {' '.join([*colors, *kinds])}", " | ".join(abilities)]))
         return Card(self.ledger.id(card["id"]), name, text, card["controller"], kinds, mana_value(cost))
 
@@ -105,6 +117,8 @@ class Onlooker:
 
     def _notes(self, card: Json) -> Iterator[str]:
         yield from (mark for field, mark in _MARKS.items() if card.get(field))
+        if card["id"] in self.ledger.blocked and card["id"] in self.ledger.attackers:
+            yield "blocked"
         if host := card["attached_to"]:
             player = "you" if host["data"] == self.seat else "your opponent"
             yield f"attached to {player if host['type'] == 'Player' else self.ledger.public(host['data'])}"

@@ -69,6 +69,48 @@ def own_text(description: str | None, name: str) -> str:
     return " ".join((description or "").replace("~", name).split())
 
 
+def ability_text(ability: Json, name: str) -> str:
+    """The engine has no text for the activated abilities of basic lands, or of tokens such as Treasure."""
+    if text := own_text(ability.get("description"), name):
+        return text
+    cost = ", ".join(_cost_text(part, name) for part in costs_of(ability))
+    limits = plain(ability.get("activation_restrictions") or [])
+    return f"{cost}: {effect_text(ability)}" + f" Activate only {limits}." * bool(limits)
+
+
+def costs_of(ability: Json) -> list[Json]:
+    cost = ability.get("cost") or {}
+    return cost.get("costs", [cost]) if cost.get("type") != "OneOf" else [cost]
+
+
+def _cost_text(cost: Json, name: str) -> str:
+    match cost:
+        case {"type": "Tap"}:
+            return "{T}"
+        case {"type": "Sacrifice", "target": {"type": "SelfRef"}}:
+            return f"Sacrifice {name}"
+    return plain(cost)
+
+
+def effect_text(ability: Json | None) -> str:
+    if not ability:
+        return ""
+    match effect := ability.get("effect", {}):
+        case {"type": "Mana", "produced": {"type": "Fixed", "colors": colors}}:
+            text = f"Add {''.join(map(symbol, colors))}"
+        case {"type": "Mana", "produced": {"type": "AnyOneColor" | "Colorless", "count": {"value": count}} as made}:
+            text = f"Add {' or '.join(symbol(color) * count for color in made.get('color_options', ['Colorless']))}"
+        case {"type": "TargetOnly", "target": {"type_filters": kinds, "controller": "You", "properties": []}}:
+            text = f"Target {plain(kinds)} you control"
+        case {"type": "Draw", "count": {"value": count}}:
+            text = f"Draw {count}"
+        case {"type": "GainLife", "amount": {"value": amount}}:
+            text = f"Gain {amount} life"
+        case _:
+            text = words(effect.get("type", "")).capitalize()
+    return f"{text}. {effect_text(ability.get('sub_ability'))}".strip()
+
+
 def titles(state: Json, seat: int) -> Iterator[str]:
     """A player's emblems and designations."""
     for number in state["command_zone"]:

@@ -9,7 +9,10 @@ from liarsarena.envs.magic.questions import Option, Stuck
 MAX_BRANCHES = 12
 _MAX_STEPS = 200
 _BRANCHING = {"target", "modes", "yes", "no"}
-_CAVEAT = "If nobody responds, and with made-up cards for all that you cannot see, which say nothing of the real ones:"
+_CAVEAT = (
+    "If nobody responds and your opponent declares no more attackers or blockers. Cards that you cannot see are "
+    "made up, and say nothing of the real ones."
+)
 
 
 class Preview:
@@ -42,7 +45,7 @@ class Preview:
                 yield from self._branch(duel, options)
                 return
             if option.move.name not in ("done", "choose"):
-                yield f"(Suppose that you then {option.move.label}.)"
+                yield f"(Suppose that your next move is [{option.move.label}].)"
         yield from self._outcome(duel)
 
     def _branch(self, duel: Duel, options: tuple[Option, ...]) -> Iterator[str]:
@@ -58,9 +61,10 @@ class Preview:
         if duel.is_over:
             yield "The game is a draw." if duel.winner is None else f"{self._names[duel.winner]} wins the game."
         for name, side in zip(self._names, duel.table(self._seat).sides, strict=True):
-            lands = [card for card in side.battlefield if "Land" in card.types and card.power is None]
+            lands = [card for card in side.battlefield if card.is_mere_land]
             others = ", ".join(card.line(self._names) for card in side.battlefield if card not in lands)
             yield (
                 f"{name} is left with {side.life} life, {side.hand_size} in hand, "
-                f"{sum(not land.tapped for land in lands)} of {len(lands)} lands untapped, and {others or 'no more'}."
+                f"{sum(not land.tapped for land in lands)} of {len(lands)} lands untapped, "
+                f"and {others or 'no other permanents'}."
             )

@@ -6,6 +6,11 @@ from typing import Any, NamedTuple
 from liarsarena.core.moves import Move
 
 
+def player_id(player: int, seat: int) -> str:
+    """A player in a move by `seat`. Numbers would clash with names: to "Player 1", `player_1` is the opponent."""
+    return "me" if player == seat else "opponent"
+
+
 class Stuck(RuntimeError):
     """The engine cannot go on. The message says why."""
 
@@ -26,5 +31,5 @@ class Question(NamedTuple):
     seat: int
     text: str
     options: tuple[Option, ...]
-    """The most harmless comes first."""
+    """The first is the default."""
     is_priority: bool = False

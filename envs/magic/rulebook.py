@@ -20,9 +20,10 @@ any kind, and {T} means tapping the permanent itself. Unspent mana is lost as ea
 Stack: a spell or ability waits on the stack, and both players may respond. When both pass priority in a row, the \
 top object resolves, or the step ends if there is none.
 
-Combat: your untapped creatures may attack, which taps them, if you have controlled them since your turn began. Each \
-untapped creature of the defender may block one attacker. Creatures deal damage equal to their power, all at once, \
-and die from damage equal to their toughness. An unblocked attacker deals its damage to the player.
+Combat: your untapped creatures may attack, which taps them, if you have controlled them since your turn began. \
+Until then they are summoning sick, and cannot pay {T} either. Each untapped creature of the defender, summoning sick \
+or not, may block one attacker, and several may block the same one. Creatures deal damage equal to their power, all at \
+once, and die from damage equal to their toughness. An unblocked attacker deals its damage to the player.
 
 Keywords: flying (blocked only by flying or reach), first strike (deals damage first), double strike (first and \
 again), deathtouch (any damage kills), trample (damage beyond lethal goes to the player), lifelink (its damage gains \
@@ -33,7 +34,8 @@ on the bottom.
 
 Moves: each object has an id such as @12, and gets a new one when it changes zone. Of like cards in a hand, one is \
 listed. A large choice is made a step at a time and ends with `done`. A step with one option is taken for you. Your \
-opponent cannot tell that from a choice."""
+opponent cannot tell that from a choice. `wait` and `pass_until` only pass priority, so you are still asked to \
+attack and block. In your main phase they give up the rest of it: to let your own spell resolve, `pass`."""
 
 
 def rulebook(settings: MagicSettings) -> str:

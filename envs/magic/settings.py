@@ -55,3 +55,13 @@ class MagicSettings(GameSettings):
         if not isinstance(decks, list | tuple) or len(decks) != 2:
             raise ValueError(f"give a list of two decks, each a file or one of {', '.join(BUILT_IN)}")
         return decks
+
+    @field_validator("decks")
+    @classmethod
+    def _tell_apart(cls, decks: tuple[Deck, Deck]) -> tuple[Deck, ...]:
+        """A player knows whose list is whose by its name."""
+        if decks[0].name != decks[1].name or decks[0] == decks[1]:
+            return decks
+        return tuple(
+            Deck(name=f"{deck.name:.253} {mark}", cards=deck.cards) for deck, mark in zip(decks, "AB", strict=True)
+        )

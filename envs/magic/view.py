@@ -43,6 +43,10 @@ class Card(NamedTuple):
     notes: tuple[str, ...] = ()
     """All else: what it is attached to, what was chosen for it, abilities that it was given."""
 
+    @property
+    def is_mere_land(self) -> bool:
+        return "Land" in self.types and "Creature" not in self.types
+
     def line(self, names: Sequence[str]) -> str:
         def called(thing: str | int) -> str:
             return names[thing] if isinstance(thing, int) else thing
@@ -102,7 +106,7 @@ class Side(NamedTuple):
         if self.library_rest:
             rest = Counter(card.name for card in self.library_rest)
             yield f"  Also seen in it: {', '.join(f'{count} {name}' for name, count in rest.items())}"
-        lands = [card for card in self.battlefield if "Land" in card.types and "Creature" not in card.types]
+        lands = [card for card in self.battlefield if card.is_mere_land]
         yield f"Battlefield:{'' if self.battlefield else ' empty'}"
         if lands:
             yield f"  Lands: {listed(lands)}"
@@ -151,17 +155,17 @@ class MagicView(View):
 
     def text(self, names: Sequence[str]) -> str:
         table, events = self.table, (*self.last_turn, *self.history)
-        told = [f"  {line}" for event in events if (line := narrate(event, names))]
+        is_opening = (self.round, table.step) == (1, "untap")
+        moment = "opening hands" if is_opening else f"turn {self.round} ({names[table.active]}'s), {table.step} step"
         lines = [
-            f"Magic: The Gathering, turn {self.round} ({names[table.active]}'s), {table.step} step. "
-            f"You are {names[self.seat]}.",
+            f"Magic: The Gathering, {moment}. You are {names[self.seat]}.",
             "",
             *table.lines(self.seat, names),
             "",
             "Card text:",
             *(f"  {text}" for text in sorted({card.text for card in table.cards()} - {""})),
             "",
-            "Recent events:",
-            *told[-RECENT_EVENTS:],
+            f"Recent events{' (the log has the earlier ones)' * (len(events) > RECENT_EVENTS)}:",
+            *(f"  {narrate(event, names)}" for event in events[-RECENT_EVENTS:]),
         ]
         return "\n".join(map(printable, [*lines, "", self.question] if self.question else lines))

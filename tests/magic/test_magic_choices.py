@@ -322,7 +322,7 @@ def test_mana_abilities_can_be_activated_at_will():
     env = position(["Glass Seed"], ["Kiln Rat", STOP])
     do(env, "mana")
     do(env, "tap", "Glass Seed")
-    do(env, "choose_mana_color", "black")
+    do(env, "choose_mana_color", "{B}")
     assert env.view(OPPONENT).opponent.mana == "{B}"
     do(env, "cast")
     assert names(env.view(ME).me.battlefield) == ["Kiln Rat"]

@@ -47,7 +47,7 @@ def test_an_id_changes_with_the_zone_and_the_log_uses_it():
     do(env, "pass")
     in_play = env.view(ME).me.battlefield[-1].id
     assert len({in_hand, on_stack, in_play}) == 3
-    assert f"{on_stack} Kiln Rat goes from player_0's stack to the battlefield as {in_play}." in told(env)
+    assert f"{on_stack} Kiln Rat goes from the stack to the battlefield as {in_play}." in told(env)
     assert not re.search(f"{in_hand}\\b", told(env, agent=OPPONENT))
 
 
@@ -119,7 +119,7 @@ def test_a_preview_shows_an_indestructible_creature_surviving():
     _, at_golem, at_rat = env.preview(find(env, "cast")).split("If your next move is")
     assert "target @6 Basalt Doorkeeper" in at_golem and "destroyed" not in at_golem
     assert re.search("player_1 is left with .*Basalt Doorkeeper.*Kiln Rat", at_golem)
-    assert "Kiln Rat goes from player_1's battlefield to the graveyard" in at_rat
+    assert "Kiln Rat goes from the battlefield to player_1's graveyard" in at_rat
     assert knowledge(env, ME) == before
 
 
@@ -127,7 +127,7 @@ def test_a_preview_of_a_block_runs_through_damage():
     env = position(["Mossback Plowbeast"], theirs=["Kiln Rat"])
     do(env, "attack")
     story = env.preview(find(env, "block"))
-    assert "Mossback Plowbeast goes from player_0's battlefield to the graveyard" in story
+    assert "Mossback Plowbeast goes from the battlefield to player_0's graveyard" in story
 
 
 def test_a_preview_of_drawing_does_not_tell_the_real_card():
