@@ -40,10 +40,13 @@ class Translator:
     def show(self, seat: int, numbers: Iterable[int], quietly: bool = False) -> None:
         """Let a seat see hidden cards."""
         ledger = self.ledger
-        for number in numbers:
-            if number in ledger.seen[seat] or (card := self.game.object(number)) is None:
-                continue
-            if number not in ledger.ids:
+        cards = {n: card for n in numbers if n not in ledger.seen[seat] and (card := self.game.object(n))}
+        # The ids and the order of an opponent's hand would tell when each card was drawn.
+        held = [n for n, card in cards.items() if card["zone"] == "Hand" and card["owner"] != seat]
+        held = sorted((n for n in held if not ledger.knows(seat, n)), key=lambda n: cards[n]["name"])
+        for number in [*held, *(n for n in cards if n not in held)]:
+            card = cards[number]
+            if number not in ledger.ids or number in held:
                 ledger.issue(number, card["name"])
             if not ledger.knows(seat, number):
                 ledger.seen[seat].add(number)

@@ -32,10 +32,11 @@ defender (cannot attack), hexproof (opponents cannot target it), indestructible 
 prowess (+1/+1 for the turn when you cast a noncreature spell). To scry N is to look at your top N cards and put any \
 on the bottom.
 
-Moves: each object has an id such as @12, and gets a new one when it changes zone. Of like cards in a hand, one is \
-listed. A large choice is made a step at a time and ends with `done`. A step with one option is taken for you. Your \
-opponent cannot tell that from a choice. `wait` and `pass_until` only pass priority, so you are still asked to \
-attack and block. In your main phase they give up the rest of it: to let your own spell resolve, `pass`."""
+Moves: each object has an id such as @12, and gets a new one when it changes zone or is shown from a hand. Of like \
+cards in a hand, one is listed. A large choice is made a step at a time and ends with `done`. A step with one option \
+is taken for you. Your opponent cannot tell that from a choice. `wait` and `pass_until` only pass priority, so you \
+are still asked to attack and block. In your main phase they give up the rest of it: to let your own spell resolve, \
+`pass`."""
 
 
 def rulebook(settings: MagicSettings) -> str:

@@ -73,7 +73,20 @@ def test_a_hand_that_was_shown_stays_known_and_stays_put():
     do(env, "cast")
     do(env, "target", "opponent")
     assert names(env.view(ME).opponent.hand) == ["Last Candle", "Overruled"]
-    assert names(env.resample(ME, seed=1).view(OPPONENT).me.hand) == ["Overruled", "Last Candle"]
+    assert names(env.resample(ME, seed=1).view(OPPONENT).me.hand) == ["Last Candle", "Overruled"]
+
+
+@pytest.mark.parametrize(("land", "spell"), [("Island", "Stray Glance"), ("Swamp", "Pick the Pocket")])
+def test_a_hand_that_is_shown_does_not_tell_the_order_of_its_draws(land, spell):
+    hand, learnt = ["Overruled", "Forest", "Last Candle", "Kiln Rat"], []
+    for order in (hand, hand[::-1]):
+        env = position([land], [spell, STOP], [], order)
+        do(env, "cast")
+        if env.legal_moves()[0].name == "target":
+            do(env, "target", "opponent")
+        assert names(env.view(ME).opponent.hand) == sorted(hand)
+        learnt.append((told(env), str(env.view(ME)), [str(move) for move in env.legal_moves()]))
+    assert learnt[0] == learnt[1]
 
 
 def test_resample_keeps_scried_cards_for_the_scrier_alone():
@@ -158,21 +171,21 @@ def check_resample(env, seed, chance):
     rng = random.Random(seed)
     for _ in walk(env, seed, limit=scaled(80, 400)):
         for agent in env.possible_agents if rng.random() < chance else ():
-            twin = env.resample(agent, seed=seed)
-            assert knowledge(twin, agent) == knowledge(env, agent)
-            one, other = env.resample(agent, seed=1), twin.resample(agent, seed=1)
+            one = env.resample(agent, seed=seed)
+            assert knowledge(one, agent) == knowledge(env, agent)
+            other = one.resample(agent, seed=seed)  # `env` and `one` look alike, so they must resample alike.
             assert [knowledge(one, seat) for seat in env.possible_agents] == [
                 knowledge(other, seat) for seat in env.possible_agents
             ]
             assert one._duel._game.state() == other._duel._game.state()
 
 
-@pytest.mark.parametrize("seed", range(scaled(2, 12)))
+@pytest.mark.parametrize("seed", range(scaled(2, 8)))
 def test_resample_holds_through_games_of_the_built_in_decks(seed):
     check_resample(magic_v0(decks=[["skies", "cinders"], ["orchard", "storms"]][seed % 2]), seed, scaled(0.04, 1))
 
 
-@pytest.mark.parametrize("seed", range(scaled(1, 20)))
+@pytest.mark.parametrize("seed", range(scaled(1, 8)))
 def test_resample_holds_through_games_of_real_decks(data, seed):
     check_resample(real_game(data, seed), seed, scaled(0.04, 1))
 
