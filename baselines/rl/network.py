@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import cache
 from itertools import count, pairwise, takewhile
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from zipfile import ZipFile
 
 import numpy as np
 from numpy.lib.npyio import NpzFile
+from threadpoolctl import ThreadpoolController
 
 from liarsarena.baselines.liars_bar.policy import Policy
 from liarsarena.baselines.rl.recipes import recipe_for
@@ -35,9 +38,11 @@ class NetworkPolicy(Policy):
         if masks.shape[1] != len(last_biases):
             raise ValueError(f"{self.name} was trained with {len(last_biases)} actions, not {masks.shape[1]}")
         signal, _ = self._recipe.describe(observations)
-        for weights, biases in zip(trunk[::2], trunk[1::2], strict=True):
-            signal = np.maximum(signal @ weights + biases, 0)
-        logits = np.where(masks, signal @ last_weights + last_biases, -np.inf)
+        # On layers this small BLAS's threads gain little, and on a busy machine they cost tenfold.
+        with _blas().limit(limits=1) if len(signal) > 1 else nullcontext():
+            for weights, biases in zip(trunk[::2], trunk[1::2], strict=True):
+                signal = np.maximum(signal @ weights + biases, 0)
+            logits = np.where(masks, signal @ last_weights + last_biases, -np.inf)
         return np.exp(logits - logits.max(1, keepdims=True))
 
     def suits(self, settings: Any) -> bool:
@@ -55,6 +60,11 @@ class NetworkPolicy(Policy):
     def save(self, path: str | os.PathLike[str], **notes: str) -> None:
         layers = {f"layer_{index}": layer for index, layer in enumerate(self.layers)}
         write_arrays(Path(path), {"format": FORMAT, "game": self.game, "bet_sizes": self.bet_sizes, **layers, **notes})
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _menu(view: PokerView, legal_moves: Sequence[Move], bet_sizes: Sequence[float]) -> list[Move | None]:

@@ -50,7 +50,7 @@ class Recipe:
 class LiarsBarRecipe(Recipe):
     """Each shot settles a round, at its expected cost. The guns' luck would drown the signal."""
 
-    temperatures = (0.03, 0.007)
+    temperatures = (0.025, 0.002)
     yardsticks = ("random", "honest", "bluffer", "counter", "nash")
     overrides: ClassVar[Mapping[str, Any]] = {"max_rounds": MAX_ROUNDS}  # A game that is cut off hides its last shot.
 
