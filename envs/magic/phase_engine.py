@@ -307,6 +307,10 @@ def _mend(state: Json) -> None:
     for slot in (state["waiting_for"].get("data") or {}).get("target_slots", ()):
         slot["effect_detail"] = {"type": "None"}
 
+    if state["waiting_for"]["type"] == "Priority" and not state["resolution_frames"]["frames"]:
+        for name in ("resolving_stack_entry", "resolving_trigger_firing"):  # Left behind by "When you do".
+            state.pop(name, None)
+
     def unlinked(firing: Any) -> Any:  # A delayed trigger points into a journal that is emptied each turn.
         return "LegacyDelayed" if isinstance(firing, dict) and "ReceiptEligible" in firing else firing
 

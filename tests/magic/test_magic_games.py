@@ -24,9 +24,9 @@ from tests.support import scaled
 
 @pytest.mark.parametrize("part", range(scaled(1, 5)))
 def test_random_games_between_real_decks_end_with_no_move_refused(data, part):
-    """In full, 500 games in parts of 100, of which 99 must reach a result."""
+    """In full, 500 games in parts of 100, of which 99 must reach a result. Game 372 has a reflexive trigger."""
     unfinished = {}
-    for index in (games := scaled([2, 4], range(100 * part, 100 * part + 100))):
+    for index in (games := scaled([2, 372], range(100 * part, 100 * part + 100))):
         events = play_at_random(real_game(data, index), index)
         assert not [event for event in events if event.kind == "refused"], index
         if events[-2].kind == "truncated":
