@@ -22,6 +22,8 @@ from liarsarena.core.threads import run_together, thread_count
 MAX_ENVS = 2**20
 ENVS_PER_THREAD = 1024
 """With fewer, waking a thread costs more than it saves."""
+HEAD_START = 384
+"""The envs that the calling thread steps while the others wake. It then ends last, and need not be woken itself."""
 
 
 class SelfPlayEnv(VectorEnv):  # type: ignore[type-arg, unused-ignore]
@@ -49,7 +51,8 @@ class SelfPlayEnv(VectorEnv):  # type: ignore[type-arg, unused-ignore]
         self._sampling_seed, self._samples = checked_seed(None), 0
         self._drive: Any = None
         shares = max(1, min(thread_count(threads), self.num_envs // ENVS_PER_THREAD))
-        self._shares = list(pairwise(self.num_envs * share // shares for share in range(shares + 1)))
+        ends = [HEAD_START + (self.num_envs - HEAD_START) * (share + 1) // shares for share in range(shares)]
+        self._shares = list(pairwise([0, *ends]))
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: Mapping[str, Any] | None = None
