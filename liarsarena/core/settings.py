@@ -46,8 +46,10 @@ class GameSettings(Settings):
     num_players: int = 2
 
 
-def explain(error: ValidationError) -> str:
-    """Pydantic's findings, each as `where: what`."""
+def explain(error: Exception) -> str:
+    """The error's message, or Pydantic's findings, each as `where: what`."""
+    if not isinstance(error, ValidationError):
+        return str(error)
     findings = []
     for finding in error.errors()[:5]:
         where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in finding["loc"]).lstrip(".")

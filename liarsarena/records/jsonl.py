@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
 
 from liarsarena.core.env import Outcome
@@ -68,7 +68,7 @@ class RecordWriter:
         try:
             check_events(self._header, [as_read(event, len(self._header.players)) for event in events])
         except ValueError as error:
-            raise RecordError(f"{self.path} cannot hold the game's events: {_cause(error)}") from None
+            raise RecordError(f"{self.path} cannot hold the game's events: {explain(error)}") from None
 
     def write(self, events: list[Event]) -> None:
         lines = _lines(events)
@@ -120,7 +120,7 @@ def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
             else:
                 events.append(_event(fields, len(header.players)))
     except ValueError as error:
-        raise RecordError(f"{path}, line {number}: {_cause(error)}") from None
+        raise RecordError(f"{path}, line {number}: {explain(error)}") from None
     yield Episode(header, events, outcome, str(path))
 
 
@@ -134,10 +134,6 @@ def _lines(events: list[Event]) -> bytes:
         return _encode(starmap(_Line, events))
     except TypeError:  # An agent's trace can hold anything, such as arrays.
         return _encode(starmap(_Line, _plain(events)))
-
-
-def _cause(error: ValueError) -> str:
-    return explain(error) if isinstance(error, ValidationError) else str(error)
 
 
 def _plain(value: Any) -> Any:

@@ -51,7 +51,7 @@ def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
             round = RoundFields.model_validate(fields)
             fault = scribe.add(number, round)
         except ValueError as error:
-            fault = explain(error) if isinstance(error, ValidationError) else str(error)
+            fault = explain(error)
         if fault:
             faults[number] = fault
         # Events have no place for a null, a fork's own fields or a gap in the numbering, yet export must return them.

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import rtoml
-from pydantic import ValidationError
 
 from liarsarena.cards.notation import CARD_NAMES, parse_cards
 from liarsarena.core.env import Outcome
@@ -43,7 +42,7 @@ def read(path: Path, text: str) -> Iterator[Episode | Skipped]:
         except Unplayable as reason:
             yield Skipped(origin, str(reason))
         except ValueError as error:
-            yield Skipped(origin, explain(error) if isinstance(error, ValidationError) else str(error), damaged=True)
+            yield Skipped(origin, explain(error), damaged=True)
 
 
 def _episode(origin: str, hand: dict[str, Any], tables: dict[int, HandReplay]) -> Episode:
