@@ -17,6 +17,7 @@ from threadpoolctl import ThreadpoolController
 from liarsarena.baselines.liars_bar.policy import Policy
 from liarsarena.baselines.rl.recipes import recipe_for
 from liarsarena.core.agent import Decision
+from liarsarena.core.files import expanded
 from liarsarena.core.kernel_state import Array
 from liarsarena.core.moves import Move
 from liarsarena.envs.poker.view import PokerView
@@ -101,7 +102,7 @@ def read_arrays(path: Path) -> dict[str, Array]:
 
 def load_policy(path: str | os.PathLike[str], game: str | None = None) -> NetworkPolicy:
     """The agent in a checkpoint, which must be of `game` if that is given."""
-    path = Path(path).expanduser()
+    path = expanded(path)
     arrays = read_arrays(path)
     layers = [arrays[name] for name in takewhile(arrays.__contains__, (f"layer_{index}" for index in count()))]
     if not {"format", "game", "bet_sizes"} <= arrays.keys() or not _fit_together(layers):

@@ -5,7 +5,6 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from liarsarena.baselines.matches import measure
 from liarsarena.baselines.rl.curves import draw_curves
 from liarsarena.baselines.rl.network import read_arrays, write_arrays
 from liarsarena.baselines.rl.ppo import PPO, PPOSettings
+from liarsarena.core.files import expanded
 from liarsarena.core.registry import game_type
 from liarsarena.core.seeds import derive_seed
 from liarsarena.core.settings import Settings, Whole
@@ -41,7 +41,7 @@ class Training:
     """`for point in Training(folder, game="poker"):` trains, and gives a point of the curves at each checkpoint."""
 
     def __init__(self, folder: str | os.PathLike[str], **plan: Any) -> None:
-        self.folder, given = Path(folder).expanduser(), Plan.parse(plan)
+        self.folder, given = expanded(folder), Plan.parse(plan)
         table = game_type(given.game).settings_type.parse(given.table).model_dump(mode="json")
         self.plan = given.model_copy(update={"table": table})
         self.ppo = PPO(given.game, table, given.ppo, given.seed)

@@ -14,6 +14,7 @@ from typing import Annotated, Any, TypeAlias
 from platformdirs import user_cache_path
 from pydantic import ConfigDict, Field
 
+from liarsarena.core.files import expanded
 from liarsarena.core.settings import Settings
 
 Faces: TypeAlias = list[dict[str, Any]]
@@ -77,7 +78,7 @@ def catalog_for(names: Iterable[str], path: str | None) -> Catalog:
     """The cards of the file at `path`. Without one: our own if they cover `names`, and otherwise the fetched ones."""
     if path is None and (all(map(built_in().find, names)) or not cached(CARDS_FILE).exists()):
         return built_in()
-    file = cached(CARDS_FILE) if path is None else Path(path).expanduser()
+    file = cached(CARDS_FILE) if path is None else expanded(path)
     if not file.is_file():
         raise ValueError(f"there is no card file {file}")
     return _with_built_in(file.absolute(), file.stat().st_mtime_ns)

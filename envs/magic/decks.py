@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from liarsarena.core.checks import unknown
+from liarsarena.core.files import expanded
 
 BUILT_IN = ("skies", "cinders", "orchard", "storms")
 MAX_CARDS = 250
@@ -24,7 +25,7 @@ _PRINTING = re.compile(r" \([A-Za-z0-9_]{2,6}\)(?: .*)?$| \*[A-Z]\*.*| #.*| \[.*
 
 def read_deck(source: str | PathLike[str]) -> tuple[str, dict[str, int]]:
     """The name and the main deck of a built-in deck or a file. A sideboard is left out."""
-    path = Path(__file__).with_name(f"{source}.txt") if source in BUILT_IN else Path(source).expanduser()
+    path = Path(__file__).with_name(f"{source}.txt") if source in BUILT_IN else expanded(source)
     if not path.is_file():
         raise ValueError(f"there is no file {path}, and it is an {unknown('built-in deck', str(source), BUILT_IN)}")
     if path.stat().st_size > MAX_BYTES:

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urljoin
 from urllib.request import Request, urlopen
 
+from liarsarena.core.files import expanded
 from liarsarena.envs.magic.cards import CARDS_FILE, MAX_BYTES, RULES_FILE, cached, read_cards
 from liarsarena.envs.magic.comprehensive import read_rules
 
@@ -46,7 +47,7 @@ def _read(source: str) -> bytes:
         if _is_address(source):
             stream = urlopen(Request(source, headers={"User-Agent": "liarsarena"}), timeout=TIMEOUT)
         else:
-            stream = Path(source).expanduser().open("rb")
+            stream = expanded(source).open("rb")
         with stream:
             content: bytes = stream.read(MAX_BYTES + 1)
             if getattr(stream, "length", None) and len(content) <= MAX_BYTES:

@@ -1,11 +1,11 @@
 """The keyword arguments of `magic_v0`."""
 
 from os import PathLike, fspath
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from liarsarena.core.files import expanded
 from liarsarena.core.settings import GameSettings, Settings, Whole
 from liarsarena.envs.magic.decks import BUILT_IN, MAX_CARDS, read_deck
 
@@ -14,7 +14,7 @@ MIN_CARDS = 7
 File = Annotated[
     str | None,
     # Absolute, so that a record re-runs from any folder.
-    BeforeValidator(lambda path: str(Path(path).expanduser().absolute()) if isinstance(path, str | PathLike) else path),
+    BeforeValidator(lambda path: str(expanded(path).absolute()) if isinstance(path, str | PathLike) else path),
 ]
 
 

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from liarsarena.envs.magic import fetch
 from liarsarena.envs.magic.cards import CARDS_FILE, RULES_FILE, Catalog, built_in, cached, catalog_for, read_cards
 from liarsarena.envs.magic.comprehensive import ComprehensiveRules, read_rules
-from liarsarena.envs.magic.decks import parse_deck
+from liarsarena.envs.magic.decks import parse_deck, read_deck
 from liarsarena.envs.magic.settings import Deck, MagicSettings
 
 MAIN = {"Kiln Rat": 4, "Swamp": 56}
@@ -222,3 +222,9 @@ def test_without_the_engine_magic_says_how_to_install_it(tmp_path):
     program = "import sys; sys.modules['phase'] = None; import liarsarena; liarsarena.magic_v0()"
     failure = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert "pip install 'liarsarena[magic]'" in failure.stderr
+
+
+def test_a_lists_name_may_begin_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~draft.txt").write_text("4 Kiln Rat\n56 Swamp\n")
+    assert read_deck("~draft.txt") == ("~draft", MAIN)
