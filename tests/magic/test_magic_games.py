@@ -55,10 +55,11 @@ def test_check_names_unknown_and_unparsed_cards(cli, tmp_path):
 @pytest.mark.parametrize("index", [None, *scaled([], range(20))])
 def test_what_is_read_from_the_cards_is_what_the_engine_says(request, monkeypatch, index):
     """Each cost that is taken as printed, and each spell that is listed without being tried."""
-    payment, can_be_cast = phase_payment.payment, phase_choices.can_be_cast
+    payment, can_be_cast, kinds = phase_payment.payment, phase_choices.can_be_cast, []
 
     def paying(prompt, cost, *rest):
         assert prompt.kind != "ManaPayment" or cost == prompt.game.state()["pending_cast"]["cost"]
+        kinds.append(prompt.kind)
         return payment(prompt, cost, *rest)
 
     def casting(prompt, entry):
@@ -71,6 +72,7 @@ def test_what_is_read_from_the_cards_is_what_the_engine_says(request, monkeypatc
     monkeypatch.setattr(phase_choices, "can_be_cast", casting)
     if index is None:
         play_at_random(magic_v0(decks=["storms", "cinders"]), 0)
+        assert kinds.count("ManaPayment") > 5
     else:
         play_at_random(real_game(request.getfixturevalue("data"), index), index)
 
